@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run install test lint bench peer lock
+
+run: install  ## Start the application and a worker on this machine
+	$(BIN)/python manage.py serve
+
+install: .venv/installed  ## Create .venv and fetch MediaPipe's networks
+	@$(BIN)/python manage.py fetch_networks
+
+.venv/installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@
+
+test: install
+	$(BIN)/python -m pytest
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install peer
+	$(BIN)/python -m benchmarks
+
+peer: .venv-peer/installed  ## MediaPipe itself, for the parity tests and the benchmarks
+
+.venv-peer/installed:
+	python3.11 -m venv .venv-peer
+	.venv-peer/bin/python -m pip install --quiet mediapipe==0.10.21
+	touch $@
+
+lock: .venv/installed  ## Pin pyproject.toml's dependencies in requirements.txt
+	$(BIN)/python -m pip install --quiet uv
+	sed -n '/^#/!q;p' requirements.txt > requirements.new
+	$(BIN)/uv pip compile pyproject.toml --quiet --extra dev --universal --python-version 3.11 \
+		--constraint requirements.txt --no-header --no-annotate >> requirements.new
+	mv requirements.new requirements.txt

@@ -1,0 +1,1 @@
+"""From measurements to predictions. No Django, and no media decoding."""

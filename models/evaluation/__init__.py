@@ -1,0 +1,1 @@
+"""Splits by participant, metrics and hybrid accuracy."""

@@ -1,0 +1,1 @@
+"""From a recording to measurements. No Django, and no trained classifier."""

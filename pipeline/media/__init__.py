@@ -1,0 +1,1 @@
+"""Opening, probing and decoding recordings, and making copies that browsers play."""

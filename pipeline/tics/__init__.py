@@ -1,0 +1,1 @@
+"""From a face track to the movement in each second."""

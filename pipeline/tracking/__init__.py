@@ -1,0 +1,1 @@
+"""MediaPipe's networks on OpenVINO: their weights, detection and tracking."""

@@ -1,0 +1,6 @@
+"""The only code that tells the kinds of recording apart."""
+
+from reviewapp.assessments.base import Assessment
+from reviewapp.assessments.tics import Tics
+
+ASSESSMENTS: dict[str, Assessment] = {assessment.kind: assessment for assessment in (Tics(),)}

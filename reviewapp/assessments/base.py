@@ -1,0 +1,71 @@
+"""What jobs, triage, review and the commands need to know of an assessment."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from models.results import Result
+from models.starters import ModelFiles
+from pipeline.archive import File
+from pipeline.types import Progress
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One number of the evidence, worded for people. Its value is None if it was not measured."""
+
+    name: str
+    value: str | None
+
+
+@dataclass(frozen=True)
+class DemoRecording:
+    """A synthetic recording, and the label of the simulation that made it."""
+
+    file_name: str
+    reference: str
+    render: Callable[[Path], object]
+
+
+class Assessment(ABC):
+    """One kind of recording, from the file to the evidence.
+
+    Importing an assessment is quick and needs no Django settings: each method imports the
+    libraries that it needs.
+    """
+
+    kind: str
+    title: str
+    labels: dict[str, str]
+    """The name that people read, for each label that the model can give."""
+    protocol: str
+    """How to make a good recording, in a sentence or two."""
+    pipeline_version: str
+    evidence_template: str
+
+    @cached_property
+    def starter(self) -> ModelFiles:
+        return ModelFiles(self.kind)
+
+    @abstractmethod
+    def check(self, recording: Path) -> None:
+        """Raise `InputError` at once if the file cannot be this kind of recording."""
+
+    @abstractmethod
+    def measure(self, recording: Path, target: Path, progress: Progress) -> None:
+        """Decode the recording and write its measurement to `target`, or raise `InputError`."""
+
+    @abstractmethod
+    def predict(self, measurement: File) -> Result:
+        """Apply the model to a stored measurement."""
+
+    @abstractmethod
+    def figures(self, evidence: dict[str, Any]) -> Sequence[Figure]:
+        """The headline numbers in a result's evidence."""
+
+    @abstractmethod
+    def demo_recordings(self) -> Sequence[DemoRecording]:
+        """What the demo study holds of this kind."""
