@@ -1,0 +1,147 @@
+"""A decoded frame, from which crops are sampled without converting the whole picture.
+
+Positions are in the pixels of the picture as a player shows it: upright, with square pixels, and
+with the centre of the first pixel at (0, 0). Rotation, aspect and interlacing cost nothing, since
+they only change the affine map from there to the stored planes.
+"""
+
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+
+import cv2
+import numpy as np
+from av import VideoFormat, VideoFrame
+from av.video.reformatter import ColorRange, ColorTrc
+
+from pipeline.media.orientation import Orientation
+from pipeline.types import Floats, Pixels
+
+# Crops are too small to gain from OpenCV's threads, which would only compete with the decoder's.
+cv2.setNumThreads(0)
+
+THUMBNAIL_CELLS = 24
+
+# The weights of red and blue in luma, by FFmpeg's number for the colour space (ITU-T H.273).
+BT601_WEIGHTS = (0.299, 0.114)
+LUMA_WEIGHTS = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593), 10: (0.2627, 0.0593)}
+
+
+@dataclass(frozen=True)
+class Frame:
+    time_s: float
+    stored: VideoFrame
+    size: tuple[int, int]
+    orientation: Orientation = Orientation()
+
+    def crop(self, to_picture: Floats, size: tuple[int, int], *, extend: bool = True) -> Pixels:
+        """Sample an RGB image whose pixel (x, y) lies at `to_picture @ (x, y, 1)`, a 3 x 3 map.
+
+        Past the picture's edge, its last pixels are extended, or else it is black.
+        """
+        planes, layout = self._planes
+        channels = [
+            cv2.warpAffine(
+                plane,
+                to_plane @ to_picture,
+                size,
+                flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+                borderMode=cv2.BORDER_REPLICATE if extend else cv2.BORDER_CONSTANT,
+                borderValue=(black,),
+            )
+            for plane, to_plane, black in zip(planes, layout.to_planes, layout.black, strict=True)
+        ]
+        rgb = cv2.transform(cv2.merge(channels), layout.to_rgb)
+        if rgb.dtype != np.uint8:
+            rgb = cv2.convertScaleAbs(rgb)
+        return np.asarray(cv2.LUT(rgb, _pq_to_sdr()) if layout.pq else rgb, np.uint8)
+
+    def thumbnail(self) -> Floats:
+        """Brightness from 0 to 1 on a coarse grid, as stored, for comparing frames."""
+        planes, layout = self._planes
+        grid = cv2.resize(planes[0], (2 * THUMBNAIL_CELLS,) * 2, interpolation=cv2.INTER_NEAREST)
+        cells = cv2.resize(grid, (THUMBNAIL_CELLS,) * 2, interpolation=cv2.INTER_AREA)
+        return np.multiply(cells, 1 / 2**layout.bits, dtype=np.float32)
+
+    @cached_property
+    def _planes(self) -> tuple[list[Pixels], "_Layout"]:
+        stored = self.stored
+        if not _is_planar_yuv(stored.format.name):
+            stored = stored.reformat(format="yuv444p", dst_colorspace="ITU601", threads=1)
+        layout = _layout(
+            stored.format.name,
+            (stored.width, stored.height),
+            self.size,
+            self.orientation,
+            (stored.colorspace, stored.color_range, stored.color_trc),
+            stored.interlaced_frame,
+        )
+        dtype = np.uint8 if layout.bits == 8 else np.uint16
+        planes = [
+            np.frombuffer(plane, dtype).reshape(plane.height, -1)[:: layout.row_step, : plane.width]
+            for plane in stored.planes[:3]
+        ]
+        return planes, layout
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """How to read the planes of all frames that are stored alike."""
+
+    bits: int
+    row_step: int
+    to_planes: tuple[Floats, ...]
+    black: tuple[float, ...]
+    to_rgb: Floats
+    pq: bool
+
+
+@cache
+def _is_planar_yuv(name: str) -> bool:
+    return name.startswith("yuv") and not name.endswith("be")
+
+
+@lru_cache(maxsize=16)
+def _layout(
+    format_name: str,
+    stored_size: tuple[int, int],
+    shown_size: tuple[int, int],
+    orientation: Orientation,
+    colour: tuple[int, int, int],
+    interlaced: bool,
+) -> _Layout:
+    components = VideoFormat(format_name, *stored_size).components[:3]
+    # An interlaced frame holds two moments, so only its top field is read.
+    row_step = 2 if interlaced else 1
+
+    shown = np.array(shown_size)
+    to_planes = []
+    for component in components:
+        plane = np.array([component.width, component.height])
+        linear = plane[:, None] * orientation.matrix.T / shown
+        shift = (plane - 1) / 2 - linear @ ((shown - 1) / 2)
+        to_planes.append(np.column_stack([linear, shift]) / [[1], [row_step]])
+
+    space, value_range, transfer = colour
+    bits = components[0].bits
+    full_range = value_range == ColorRange.JPEG or format_name.startswith("yuvj")
+    black = np.array([0 if full_range else 16, 128, 128]) * 2.0 ** (bits - 8)
+    span = np.array([255, 255, 255] if full_range else [219, 224, 224]) * 2.0 ** (bits - 8)
+    red, blue = LUMA_WEIGHTS.get(space, BT601_WEIGHTS)
+    luma = np.array([red, 1 - red - blue, blue])
+    from_rgb = np.array(
+        [luma, ([0, 0, 1] - luma) / (2 - 2 * blue), ([1, 0, 0] - luma) / (2 - 2 * red)]
+    )
+    gain = 255 * np.linalg.inv(from_rgb) / span
+    to_rgb = np.column_stack([gain, -gain @ black]).astype(np.float32)
+    pq = transfer == ColorTrc.SMPTE2084
+    return _Layout(bits, row_step, tuple(to_planes), tuple(black.tolist()), to_rgb, pq)
+
+
+@cache
+def _pq_to_sdr() -> Pixels:
+    """A tone curve for HDR10 (SMPTE ST 2084). HLG, the other HDR, is made to pass for SDR."""
+    root = np.linspace(0, 1, 256) ** (1 / 78.84375)
+    nits = 10_000 * (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** 6.27739
+    reference_white_nits = 203  # ITU-R BT.2408
+    light = nits / (nits + reference_white_nits)
+    return np.asarray(np.round(255 * light ** (1 / 2.2)), np.uint8)

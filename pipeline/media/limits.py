@@ -1,0 +1,27 @@
+"""The largest recording that MotorLens takes."""
+
+from pipeline.errors import InputError
+
+MAX_BYTES = 20 * 10**9
+MAX_DURATION_S = 4 * 3600
+MAX_SIDE_PX = 8192
+MAX_PIXELS = 8192 * 4320
+
+
+def check_size(size_bytes: int) -> None:
+    if size_bytes == 0:
+        raise InputError("empty", "The file is empty.")
+    if size_bytes > MAX_BYTES:
+        raise InputError("too_large", f"The file is over the limit of {MAX_BYTES // 10**9} GB.")
+
+
+def check_duration(duration_s: float) -> None:
+    if duration_s > MAX_DURATION_S:
+        hours = MAX_DURATION_S // 3600
+        raise InputError("too_long", f"The recording is over the limit of {hours} hours.")
+
+
+def check_picture(width: int, height: int) -> None:
+    if max(width, height) > MAX_SIDE_PX or width * height > MAX_PIXELS:
+        message = f"The picture is {width} by {height} pixels, which is over the limit of 8K."
+        raise InputError("too_many_pixels", message)

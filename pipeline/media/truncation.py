@@ -1,0 +1,79 @@
+"""Whether a file ends before its own structure says that it should.
+
+FFmpeg reads what is there and says nothing, and declared durations are too often wrong to go by.
+Most containers, though, are a chain of elements that each state their length.
+"""
+
+import struct
+from collections.abc import Callable
+from pathlib import Path
+
+HEADER_BYTES = 24
+TS_SYNC = b"\x47"
+EBML_MAGIC = b"\x1a\x45\xdf\xa3"
+ASF_HEADER = bytes.fromhex("3026b2758e66cf11a6d900aa0062ce6c")
+ASF_DATA = bytes.fromhex("3626b2758e66cf11a6d900aa0062ce6c")
+MP4_BOXES = {b"ftyp", b"moov", b"mdat", b"moof", b"free", b"skip", b"wide", b"sidx", b"uuid"}
+
+ElementLength = Callable[[bytes], int]
+"""From an element's header, the bytes to the next one, or 0 where the chain cannot be followed."""
+
+
+def is_truncated(path: Path) -> bool:
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        head = file.read(512)
+        # Transport streams are whole packets. AVCHD puts a four-byte time stamp before each.
+        for packet, offset in ((188, 0), (192, 4)):
+            if head[offset::packet][:3] == TS_SYNC * 3:
+                return size % packet != 0
+
+        length_of = _element_length(head)
+        position = 0
+        while position < size:
+            file.seek(position)
+            length = length_of(file.read(HEADER_BYTES).ljust(HEADER_BYTES, b"\0"))
+            if not length:
+                return False
+            position += length
+    return position > size
+
+
+def _element_length(head: bytes) -> ElementLength:
+    if head.startswith(b"RIFF"):
+        return _riff_chunk
+    if head.startswith(EBML_MAGIC):
+        return _ebml_element
+    if head.startswith(ASF_HEADER):
+        return _asf_object
+    return _mp4_box
+
+
+def _mp4_box(header: bytes) -> int:
+    length, kind, long_length = struct.unpack_from(">I4sQ", header)
+    if kind not in MP4_BOXES:  # Some phones append a trailer that is not a box.
+        return 0
+    return int(long_length if length == 1 else length)
+
+
+def _riff_chunk(header: bytes) -> int:
+    kind, length = struct.unpack_from("<4sI", header)
+    written_to_a_pipe = length >= 0x7FFF_0000
+    return int(8 + length) if kind == b"RIFF" and not written_to_a_pipe else 0
+
+
+def _asf_object(header: bytes) -> int:
+    kind, length = struct.unpack_from("<16sQ", header)
+    return int(length) if kind in (ASF_HEADER, ASF_DATA) else 0
+
+
+def _ebml_element(header: bytes) -> int:
+    # The leading zeros of an identifier or a length count the bytes that follow its first.
+    id_bytes = 9 - header[0].bit_length()
+    length_bytes = 9 - header[id_bytes].bit_length()
+    if id_bytes > 4 or length_bytes > 8:
+        return 0
+    start = id_bytes + length_bytes
+    unknown = (1 << 7 * length_bytes) - 1
+    length = int.from_bytes(header[id_bytes:start]) & unknown
+    return start if length == unknown else start + length  # Browsers leave lengths open: step in.

@@ -1,0 +1,138 @@
+"""A recording's frames, streamed in order on the player's clock."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Self
+
+import av
+from av import VideoFrame, VideoStream
+from av.packet import Packet
+from av.stream import Disposition, Stream
+
+from pipeline.errors import InputError
+from pipeline.media import limits
+from pipeline.media.clock import Clock
+from pipeline.media.container import open_media, read_packets, unreadable
+from pipeline.media.frames import Frame
+from pipeline.media.orientation import Orientation
+from pipeline.media.truncation import is_truncated
+from pipeline.quality import Finding
+from pipeline.types import Progress, ignore_progress
+
+DEFAULT_FRAME_S = 1 / 30
+MAX_LAST_FRAME_S = 1.0
+# Fixed, so that a damaged stream is patched up alike on every machine.
+DECODER_THREADS = 4
+
+
+class Video:
+    """An open video, to be read once. Time zero is its first frame, here and in the playback copy.
+
+    `duration_s` and `findings()` cover what has been read so far.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.container = open_media(path)
+        try:
+            self.stream = self._picture_stream()
+            limits.check_picture(self.stream.width, self.stream.height)
+        except InputError:
+            self.container.close()
+            raise
+        self.stream.codec_context.options = {"max_pixels": str(2 * limits.MAX_PIXELS)}
+        self.stream.thread_type = "AUTO"
+        self.stream.thread_count = DECODER_THREADS
+
+        self.clock = Clock(float(self.stream.time_base or 0))
+        self.duration_s = 0.0
+        self._last: Frame | None = None
+        self._damaged = False
+        self._is_avi = self.container.format.name == "avi"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.container.close()
+
+    def frames(self, progress: Progress = ignore_progress) -> Iterator[Frame]:
+        """Every frame that a player would show. Times always increase."""
+        for packet in self.packets(progress, self.stream):
+            yield from self.decode(packet)
+        yield from self.decode(None)
+        if self._last is None:
+            raise unreadable(self.path)
+
+    def packets(self, progress: Progress, *streams: Stream) -> Iterator[Packet[Stream]]:
+        read_bytes, size_bytes = 0, self.container.size
+        for packet in read_packets(self.container, *streams):
+            read_bytes = max(read_bytes, packet.pos or 0)
+            progress(read_bytes / size_bytes)
+            yield packet
+
+    def decode(self, packet: Packet[Stream] | None) -> Iterator[Frame]:
+        """The frames that a packet completes. None stands for the end of the stream."""
+        try:
+            decoded: Iterable[VideoFrame] = self.stream.decode(packet)
+        except av.FFmpegError:
+            # Before the first frame, this is only a recording that starts between key frames.
+            self._damaged |= self._last is not None
+            return
+        for stored in decoded:
+            self._damaged |= stored.is_corrupt
+            if frame := self._place(stored):
+                yield frame
+
+    def findings(self) -> list[Finding]:
+        if is_truncated(self.path):
+            message = f"The file is truncated: it breaks off after {self.duration_s:.0f} s."
+            return [Finding("truncated", f"{message} Copy it again from the camera.")]
+        if self._damaged:
+            return [Finding("damaged", "Some frames are damaged. Copy it again from the camera.")]
+        return []
+
+    def _picture_stream(self) -> VideoStream:
+        streams = [
+            stream
+            for stream in self.container.streams.video
+            if Disposition.attached_pic not in stream.disposition
+        ]
+        if not streams:
+            if not self.container.streams.audio:
+                raise unreadable(self.path)
+            raise InputError("no_video", "The file has sound but no video.")
+        if streams[0].codec_context is None:
+            raise InputError("unknown_codec", "The video is in a format that cannot be decoded.")
+        return streams[0]
+
+    def _place(self, stored: VideoFrame) -> Frame | None:
+        """Put a frame on the clock, or drop it if its moment is already taken."""
+        last = self._last
+        # AVI stores no presentation times: frames are shown at the pace at which they are decoded.
+        stamp, ticks = (stored.dts, 0) if self._is_avi else (stored.pts, stored.duration)
+        time_s = self.clock.place(stamp, self.duration_s)
+        if last is None:
+            orientation = Orientation.of(stored)
+            aspect = self.stream.sample_aspect_ratio or Fraction(1)
+            size = orientation.shown_size(round(stored.width * aspect), stored.height)
+            limits.check_picture(*size)
+            step_s = DEFAULT_FRAME_S
+        elif time_s > last.time_s:
+            orientation, size, step_s = last.orientation, last.size, time_s - last.time_s
+        else:
+            return None
+        limits.check_duration(time_s)
+        self.duration_s = time_s + min(ticks * self.clock.tick_s or step_s, MAX_LAST_FRAME_S)
+        self._last = Frame(time_s, stored, size, orientation)
+        return self._last
+
+
+def check_video(path: Path) -> None:
+    """Raise `InputError` unless the file is a video within the limits. Decodes one frame."""
+    with Video(path) as video:
+        video.stream.thread_count = 1
+        next(video.frames())

@@ -1,0 +1,198 @@
+"""Lock on to one person, stay with them, and find them again after a loss."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import cycle, islice
+from typing import Protocol
+
+import numpy as np
+
+from pipeline.media.frames import Frame
+from pipeline.tracking.detection import Detection, strongest
+from pipeline.tracking.regions import Region, tiles
+from pipeline.types import Floats
+
+SURVEY_EVERY_S = 1.0
+SEARCH_EVERY_S = 0.2
+EXTRA_VIEWS_PER_SEARCH = 2
+MAX_CANDIDATES = 5
+NEARBY_SCALE = 3
+# A landmark network settles only once it has chosen its own crop a few times.
+SETTLING_PASSES = 3
+LOOKS_KEPT = 30
+LIKENESS_MARGIN = 0.1
+# A cut changes the picture's brightness by this much on average, and far more than just before.
+CUT_CHANGE, CUT_SURGE = 0.04, 4
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """Landmarks in pixels, one per row, and the region in which to look for them next."""
+
+    points: Floats
+    region: Region
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What the tracker made of one frame."""
+
+    time_s: float
+    sighting: Sighting | None
+    continuous: bool
+    """Whether the sighting follows on from the frame before, with no cut or search between."""
+    change: float
+    """The mean change in brightness since the frame before, from 0 to 1."""
+    cut: bool
+    others: int
+    """How many other people were seen. They are only looked for now and then."""
+
+
+class Target(Protocol):
+    """The networks for one kind of thing to track."""
+
+    min_likeness: float
+
+    def detect(self, frame: Frame, view: Region) -> list[Detection]: ...
+
+    def locate(self, frame: Frame, region: Region) -> Sighting | None: ...
+
+    def look(self, frame: Frame, sighting: Sighting) -> Floats:
+        """A unit vector. The product of two is their likeness."""
+
+
+class Tracker:
+    """Follows whoever is largest when someone is first seen. Give it the frames in order.
+
+    People are told apart by their look in this recording, which is no face recognition: it is
+    enough to tell the participant from someone beside them, and is never stored.
+    """
+
+    def __init__(self, target: Target) -> None:
+        self._target = target
+        self._last: Region | None = None
+        self._following = False
+        self._looks: deque[Floats] = deque(maxlen=LOOKS_KEPT)
+        self._first_looks: list[Floats] = []
+        self._others_looks: deque[Floats] = deque(maxlen=LOOKS_KEPT)
+        self._looked_s = -np.inf
+        self._views: Iterator[Region] | None = None
+        self._thumbnail: Floats | None = None
+        self._changes: deque[float] = deque([0], maxlen=3)
+
+    def step(self, frame: Frame) -> Step:
+        change, cut = self._compare(frame)
+        followed = None
+        if self._last and self._following and not cut:
+            followed = self._target.locate(frame, self._last)
+
+        sighting, others = followed, 0
+        interval_s = SURVEY_EVERY_S if followed else 0 if self._following else SEARCH_EVERY_S
+        if cut or frame.time_s - self._looked_s >= interval_s:
+            self._looked_s = frame.time_s
+            sighting, others = self._choose(frame, followed, self._candidates(frame, followed))
+
+        self._following = sighting is not None
+        self._last = sighting.region if sighting else self._last
+        continuous = sighting is not None and sighting is followed
+        return Step(frame.time_s, sighting, continuous, change, cut, others)
+
+    def _compare(self, frame: Frame) -> tuple[float, bool]:
+        before, self._thumbnail = self._thumbnail, frame.thumbnail()
+        change = 0.0 if before is None else float(np.abs(self._thumbnail - before).mean())
+        cut = change > max(CUT_CHANGE, CUT_SURGE * max(self._changes))
+        self._changes.append(change)
+        return change, cut
+
+    def _candidates(self, frame: Frame, followed: Sighting | None) -> list[Sighting]:
+        """Everyone in view but the one who is being followed."""
+        if self._last is None:
+            regions = self._first_search(frame)
+        else:
+            views = [Region.whole(frame.size, self._last.turns)]
+            if not followed:
+                views += [self._last.around(NEARBY_SCALE, self._last.turns)]
+                views += self._next_views(frame)
+            regions = self._detect(frame, views)
+
+        seen = [followed] if followed else []
+        for region in regions[:MAX_CANDIDATES]:
+            if not any(region.coincides(other.region) for other in seen):
+                sighting = self._settle(frame, region)
+                if sighting and not any(sighting.region.coincides(o.region) for o in seen):
+                    seen.append(sighting)
+        return seen[1:] if followed else seen
+
+    def _first_search(self, frame: Frame) -> list[Region]:
+        """Look for anyone, any way up: everywhere in the first frame, then a few views at a time."""
+        if self._views is None:
+            stages = _search_stages(frame.size)
+            self._views = cycle([view for stage in stages for view in stage][1:])
+        else:
+            stages = [[Region.whole(frame.size), *self._next_views(frame)]]
+        found = next(filter(None, (self._detect(frame, stage) for stage in stages)), [])
+        # A detector also fires, more weakly, on a person who is the wrong way up.
+        return [self._detect_upright(frame, region) or region for region in found[:MAX_CANDIDATES]]
+
+    def _detect_upright(self, frame: Frame, region: Region) -> Region | None:
+        views = [region.around(NEARBY_SCALE / 2, turns) for turns in range(4)]
+        return next(filter(region.coincides, self._detect(frame, views)), None)
+
+    def _next_views(self, frame: Frame) -> list[Region]:
+        return list(islice(self._views or (), EXTRA_VIEWS_PER_SEARCH))
+
+    def _detect(self, frame: Frame, views: Iterable[Region]) -> list[Region]:
+        detections = [found for view in views for found in self._target.detect(frame, view)]
+        return [detection.region for detection in strongest(detections)]
+
+    def _settle(self, frame: Frame, region: Region) -> Sighting | None:
+        sighting = None
+        for _ in range(SETTLING_PASSES):
+            if not (sighting := self._target.locate(frame, region)):
+                break
+            region = sighting.region
+        return sighting
+
+    def _choose(
+        self, frame: Frame, followed: Sighting | None, candidates: list[Sighting]
+    ) -> tuple[Sighting | None, int]:
+        """Who the participant is, if they are there at all, and how many others there are."""
+        people = [followed, *candidates] if followed else candidates
+        if not people:
+            return None, 0
+        looks = [self._target.look(frame, person) for person in people]
+        if self._last is None:
+            chosen: int | None = int(np.argmax([person.region.side for person in people]))
+        else:
+            chosen = self._recognise(looks, following=followed is not None)
+        if chosen is None:
+            return None, len(people)
+
+        kept = self._first_looks if len(self._first_looks) < LOOKS_KEPT else self._looks
+        kept.append(looks.pop(chosen))
+        self._others_looks.extend(looks)
+        return people[chosen], len(looks)
+
+    def _recognise(self, looks: list[Floats], *, following: bool) -> int | None:
+        own = _likeness(looks, [*self._first_looks, *self._looks])
+        others = _likeness(looks, self._others_looks)
+        plausible = (own >= self._target.min_likeness) & (own > others - LIKENESS_MARGIN)
+        if following:  # Unbroken tracking counts for more than looks, which a grimace changes.
+            plausible[0] = own[0] > others[0] - LIKENESS_MARGIN
+            own[0] += 2 * LIKENESS_MARGIN
+        return int(np.argmax(np.where(plausible, own, -1))) if plausible.any() else None
+
+
+def _likeness(looks: list[Floats], known: Iterable[Floats]) -> Floats:
+    """Each look's likeness to the nearest of the known ones."""
+    return np.array([max((look @ other for other in known), default=0.0) for look in looks])
+
+
+def _search_stages(size: tuple[int, int]) -> list[list[Region]]:
+    return [
+        [Region.whole(size, turns) for turns in range(4)],
+        list(tiles(size, 2.5, 0)),
+        [view for turns in (1, 3, 2) for view in tiles(size, 2.5, turns)],
+        list(tiles(size, 6, 0)),
+    ]
