@@ -12,7 +12,6 @@ from types import NoneType, UnionType
 from typing import IO, Any, TypeVar, Union, get_args, get_origin, get_type_hints
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
-
 import numpy as np
 
 from pipeline.errors import InputError
@@ -40,18 +39,23 @@ def add(archive: ZipFile, record: object, name: str = MAIN) -> None:
     archive.writestr(_member(f"{name}.json", archive), json.dumps(document, indent=1))
 
 
-def load(source: File, kind: type[Record], name: str = MAIN) -> Record:
-    """Read a record back, or say why the file does not hold one."""
+def load(source: File, kind: type[Record]) -> Record:
+    """Read a file's record back, or say why the file does not hold one."""
     try:
         with ZipFile(source) as archive:
-            document = json.loads(archive.read(f"{name}.json"))
-            if document["format"] > FORMAT_VERSION:
-                raise ValueError("a newer release of MotorLens wrote it")
-            if document["type"] != kind.__name__:
-                raise ValueError(f"it holds a {document['type']}")
-            record: Record = _rebuild(kind, document["content"], archive)
+            return read(archive, kind)
     except (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
         raise InputError("bad_archive", f"Not a valid {kind.__name__} file: {error}.") from error
+
+
+def read(archive: ZipFile, kind: type[Record], name: str = MAIN) -> Record:
+    """The counterpart of `add`."""
+    document = json.loads(archive.read(f"{name}.json"))
+    if document["format"] > FORMAT_VERSION:
+        raise ValueError("a newer release of MotorLens wrote it")
+    if document["type"] != kind.__name__:
+        raise ValueError(f"it holds a {document['type']}")
+    record: Record = _rebuild(kind, document["content"], archive)
     return record
 
 

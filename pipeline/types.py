@@ -16,3 +16,8 @@ Progress = Callable[[float], object]
 
 def ignore_progress(share: float) -> None:
     """The `Progress` of work that nobody watches."""
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """The `Progress` of a stage that takes the whole from `start` to `end`."""
+    return lambda share: progress(start + share * (end - start))

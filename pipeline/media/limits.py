@@ -1,7 +1,17 @@
-"""The largest recording that MotorLens takes."""
+"""The recordings that MotorLens takes."""
 
 from pipeline.errors import InputError
 
+# Only for picking files out of a folder. What a file is, its content decides.
+VIDEO_SUFFIXES = frozenset(
+    f".{name}"
+    for names in (
+        "mp4 m4v mov 3gp mkv webm ogv",
+        "avi wmv asf flv",
+        "mts m2ts ts mpg mpeg mod dv mxf",
+    )
+    for name in names.split()
+)
 MAX_BYTES = 20 * 10**9
 MAX_DURATION_S = 4 * 3600
 MAX_SIDE_PX = 8192

@@ -1,7 +1,6 @@
 """The copy that experts watch: upright, with sound, without metadata, on the analysis's clock."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import av
@@ -10,19 +9,11 @@ from av.container import OutputContainer
 
 from pipeline.media.encoding import HDR_TRANSFERS, Copied, EncodedPicture, EncodedSound, Track
 from pipeline.media.frames import Frame
+from pipeline.media.playable import PLAYABLE, PLAYABLE_SOUND, Playback
 from pipeline.media.video import Video
 from pipeline.types import Progress, ignore_progress
 
-# What every current browser plays: (FFmpeg's demuxer, video codec) -> the copy's format.
-PLAYABLE = {("mov", "h264"): "mp4", ("matroska", "vp8"): "webm", ("matroska", "vp9"): "webm"}
-PLAYABLE_SOUND = {"mp4": {"aac"}, "webm": {"opus", "vorbis"}}
 MUXER_OPTIONS = {"mp4": {"movflags": "+faststart"}, "webm": {"cues_to_front": "1"}}
-
-
-@dataclass(frozen=True)
-class Playback:
-    path: Path
-    content_type: str
 
 
 def write_playback(

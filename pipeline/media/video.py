@@ -31,7 +31,7 @@ DECODER_THREADS = 4
 class Video:
     """An open video, to be read once. Time zero is its first frame, here and in the playback copy.
 
-    `duration_s` and `findings()` cover what has been read so far.
+    `size`, `duration_s` and `findings()` cover what has been read so far.
     """
 
     def __init__(self, path: Path) -> None:
@@ -48,7 +48,9 @@ class Video:
         self.stream.thread_count = DECODER_THREADS
 
         self.clock = Clock(float(self.stream.time_base or 0))
+        self.size = (0, 0)
         self.duration_s = 0.0
+        self._orientation = Orientation()
         self._last: Frame | None = None
         self._damaged = False
         self._is_avi = self.container.format.name == "avi"
@@ -116,18 +118,18 @@ class Video:
         stamp, ticks = (stored.dts, 0) if self._is_avi else (stored.pts, stored.duration)
         time_s = self.clock.place(stamp, self.duration_s)
         if last is None:
-            orientation = Orientation.of(stored)
+            self._orientation = Orientation.of(stored)
             aspect = self.stream.sample_aspect_ratio or Fraction(1)
-            size = orientation.shown_size(round(stored.width * aspect), stored.height)
-            limits.check_picture(*size)
+            self.size = self._orientation.shown_size(round(stored.width * aspect), stored.height)
+            limits.check_picture(*self.size)
             step_s = DEFAULT_FRAME_S
         elif time_s > last.time_s:
-            orientation, size, step_s = last.orientation, last.size, time_s - last.time_s
+            step_s = time_s - last.time_s
         else:
             return None
         limits.check_duration(time_s)
         self.duration_s = time_s + min(ticks * self.clock.tick_s or step_s, MAX_LAST_FRAME_S)
-        self._last = Frame(time_s, stored, size, orientation)
+        self._last = Frame(time_s, stored, self.size, self._orientation)
         return self._last
 
 

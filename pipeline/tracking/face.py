@@ -22,6 +22,7 @@ LOOK_PIXELS = 24
 class Faces:
     """The tracker's `Target` for faces."""
 
+    shape = (LANDMARKS, 3)
     min_likeness = 0.6
 
     def __init__(self) -> None:

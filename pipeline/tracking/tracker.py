@@ -4,13 +4,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import cycle, islice
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from pipeline.media.frames import Frame
 from pipeline.tracking.detection import Detection, strongest
 from pipeline.tracking.regions import Region, tiles
+from pipeline.tracking.track import Track
 from pipeline.types import Floats
 
 SURVEY_EVERY_S = 1.0
@@ -22,8 +23,11 @@ NEARBY_SCALE = 3
 SETTLING_PASSES = 3
 LOOKS_KEPT = 30
 LIKENESS_MARGIN = 0.1
-# A cut changes the picture's brightness by this much on average, and far more than just before.
-CUT_CHANGE, CUT_SURGE = 0.04, 4
+# After this sudden a change in the picture, the person in the same place may be someone else.
+SUDDEN_CHANGE, SUDDEN_SURGE = 0.04, 4
+# Leaves every frame of 25 and 30 fps video, and every other one of 50 and 60 fps.
+MIN_FRAME_STEP_S = 0.024
+PIECE_FRAMES = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,24 +38,21 @@ class Sighting:
     region: Region
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
-    """What the tracker made of one frame."""
+class Step(NamedTuple):
+    """What the tracker made of one frame: a row of a `Track`."""
 
     time_s: float
     sighting: Sighting | None
     continuous: bool
-    """Whether the sighting follows on from the frame before, with no cut or search between."""
     change: float
-    """The mean change in brightness since the frame before, from 0 to 1."""
-    cut: bool
     others: int
-    """How many other people were seen. They are only looked for now and then."""
 
 
 class Target(Protocol):
     """The networks for one kind of thing to track."""
 
+    shape: tuple[int, int]
+    """That of a sighting's points."""
     min_likeness: float
 
     def detect(self, frame: Frame, view: Region) -> list[Detection]: ...
@@ -60,6 +61,29 @@ class Target(Protocol):
 
     def look(self, frame: Frame, sighting: Sighting) -> Floats:
         """A unit vector. The product of two is their likeness."""
+
+
+def follow(frames: Iterable[Frame], target: Target) -> Iterator[Track]:
+    """Track one person through the frames, in pieces of a few seconds so that memory stays flat."""
+    steps = map(Tracker(target).step, _thinned(frames))
+    missing = np.full(target.shape, np.nan)
+    while piece := list(islice(steps, PIECE_FRAMES)):
+        time_s, sightings, continuous, change, others = zip(*piece, strict=True)
+        yield Track(
+            np.array(time_s),
+            np.array([seen.points if seen else missing for seen in sightings], np.float32),
+            np.array(continuous),
+            np.array(change, np.float32),
+            np.array(others, np.uint8),
+        )
+
+
+def _thinned(frames: Iterable[Frame]) -> Iterator[Frame]:
+    due_s = -np.inf
+    for frame in frames:
+        if frame.time_s >= due_s:
+            due_s = frame.time_s + MIN_FRAME_STEP_S
+            yield frame
 
 
 class Tracker:
@@ -82,31 +106,32 @@ class Tracker:
         self._changes: deque[float] = deque([0], maxlen=3)
 
     def step(self, frame: Frame) -> Step:
-        change, cut = self._compare(frame)
+        change, sudden = self._compare(frame)
         followed = None
-        if self._last and self._following and not cut:
+        if self._last and self._following:
             followed = self._target.locate(frame, self._last)
 
         sighting, others = followed, 0
         interval_s = SURVEY_EVERY_S if followed else 0 if self._following else SEARCH_EVERY_S
-        if cut or frame.time_s - self._looked_s >= interval_s:
+        if sudden or frame.time_s - self._looked_s >= interval_s:
             self._looked_s = frame.time_s
-            sighting, others = self._choose(frame, followed, self._candidates(frame, followed))
+            people = self._people(frame, followed)
+            sighting, others = self._choose(frame, people, trusted=bool(followed) and not sudden)
 
         self._following = sighting is not None
         self._last = sighting.region if sighting else self._last
         continuous = sighting is not None and sighting is followed
-        return Step(frame.time_s, sighting, continuous, change, cut, others)
+        return Step(frame.time_s, sighting, continuous, change, others)
 
     def _compare(self, frame: Frame) -> tuple[float, bool]:
         before, self._thumbnail = self._thumbnail, frame.thumbnail()
         change = 0.0 if before is None else float(np.abs(self._thumbnail - before).mean())
-        cut = change > max(CUT_CHANGE, CUT_SURGE * max(self._changes))
+        sudden = change > max(SUDDEN_CHANGE, SUDDEN_SURGE * max(self._changes))
         self._changes.append(change)
-        return change, cut
+        return change, sudden
 
-    def _candidates(self, frame: Frame, followed: Sighting | None) -> list[Sighting]:
-        """Everyone in view but the one who is being followed."""
+    def _people(self, frame: Frame, followed: Sighting | None) -> list[Sighting]:
+        """Everyone in view, starting with the one who is being followed."""
         if self._last is None:
             regions = self._first_search(frame)
         else:
@@ -122,7 +147,7 @@ class Tracker:
                 sighting = self._settle(frame, region)
                 if sighting and not any(sighting.region.coincides(o.region) for o in seen):
                     seen.append(sighting)
-        return seen[1:] if followed else seen
+        return seen
 
     def _first_search(self, frame: Frame) -> list[Region]:
         """Look for anyone, any way up: everywhere in the first frame, then a few views at a time."""
@@ -155,17 +180,16 @@ class Tracker:
         return sighting
 
     def _choose(
-        self, frame: Frame, followed: Sighting | None, candidates: list[Sighting]
+        self, frame: Frame, people: list[Sighting], *, trusted: bool
     ) -> tuple[Sighting | None, int]:
         """Who the participant is, if they are there at all, and how many others there are."""
-        people = [followed, *candidates] if followed else candidates
         if not people:
             return None, 0
         looks = [self._target.look(frame, person) for person in people]
         if self._last is None:
             chosen: int | None = int(np.argmax([person.region.side for person in people]))
         else:
-            chosen = self._recognise(looks, following=followed is not None)
+            chosen = self._recognise(looks, trusted=trusted)
         if chosen is None:
             return None, len(people)
 
@@ -174,11 +198,11 @@ class Tracker:
         self._others_looks.extend(looks)
         return people[chosen], len(looks)
 
-    def _recognise(self, looks: list[Floats], *, following: bool) -> int | None:
+    def _recognise(self, looks: list[Floats], *, trusted: bool) -> int | None:
         own = _likeness(looks, [*self._first_looks, *self._looks])
         others = _likeness(looks, self._others_looks)
         plausible = (own >= self._target.min_likeness) & (own > others - LIKENESS_MARGIN)
-        if following:  # Unbroken tracking counts for more than looks, which a grimace changes.
+        if trusted:  # Unbroken tracking counts for more than looks, which a grimace changes.
             plausible[0] = own[0] > others[0] - LIKENESS_MARGIN
             own[0] += 2 * LIKENESS_MARGIN
         return int(np.argmax(np.where(plausible, own, -1))) if plausible.any() else None

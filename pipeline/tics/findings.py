@@ -1,0 +1,92 @@
+"""What keeps a face recording from being scored as the sit-still protocol intends."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from pipeline.quality import Finding
+from pipeline.tics.markers import frontalise, indices
+from pipeline.tics.runs import cuts
+from pipeline.tics.signals import GRID_HZ, Signals, pulses
+from pipeline.tracking.track import Track
+from pipeline.types import Bools, Floats
+
+MIN_TRACKED_S = 30
+MAX_LOST_SHARE = 0.2
+MIN_EYE_DISTANCE_PX = 35
+MIN_FRAME_RATE = 12
+MIN_SIGHTINGS_OF_OTHERS = 2
+MAX_TURN_DEGREES = 45
+# Speech opens and closes the lips two to six times a second, for seconds on end.
+SYLLABLE_OPENING = 0.012
+SPEECH_WINDOW_S, SPEECH_SYLLABLES = 2.4, 4
+
+
+def findings(
+    track: Track, size_px: tuple[int, ...], runs: Sequence[Signals], tracked: Bools
+) -> Iterator[Finding]:
+    """`tracked` has one value for each whole second."""
+    if not track.tracked.any():
+        yield Finding("no_face", "No face was found. Film the face from the front, in good light.")
+        return
+    yield from _coverage(tracked)
+    yield from _framing(track.points[track.tracked][::GRID_HZ], size_px)
+    yield from _filming(track)
+    if (speech_s := _first_speech_s(runs)) is not None:
+        yield Finding(
+            "talking",
+            f"The lips move as in speech, first at {speech_s:.0f} s, which cannot be told from "
+            "tics. Ask the participant to sit still and not to talk.",
+        )
+
+
+def _coverage(tracked: Bools) -> Iterator[Finding]:
+    if tracked.sum() < MIN_TRACKED_S:
+        message = f"The face was tracked for {tracked.sum()} s, and {MIN_TRACKED_S} s are needed."
+        yield Finding("too_short", f"{message} Record for 150 s.")
+    if lost_s := np.sum(~tracked):
+        yield Finding(
+            "tracking_lost",
+            f"The face could not be tracked for {lost_s} of {len(tracked)} s, first at "
+            f"{np.argmin(tracked)} s. Those seconds are left out.",
+            undermines=bool(lost_s > MAX_LOST_SHARE * len(tracked)),
+        )
+
+
+def _framing(markers: Floats, size_px: tuple[int, ...]) -> Iterator[Finding]:
+    face = frontalise(markers)
+    if (eyes_px := np.median(face.eye_distance_px)) < MIN_EYE_DISTANCE_PX:
+        yield Finding(
+            "small_face",
+            f"The face is small: {eyes_px:.0f} pixels across the eyes, where "
+            f"{MIN_EYE_DISTANCE_PX} are needed. Move the camera closer.",
+        )
+    if np.median(face.rotation[:, 2, 2]) < np.cos(np.radians(MAX_TURN_DEGREES)):
+        yield Finding("turned_away", "The face is mostly turned away. Film it from the front.")
+    features = markers[:, indices("brow", "mouth_corner", "lower_lip"), :2]
+    if np.any((features < 0) | (features > size_px), axis=(1, 2)).mean() > MAX_LOST_SHARE:
+        yield Finding("face_cut_off", "The brows or the mouth are out of the picture. Move back.")
+
+
+def _filming(track: Track) -> Iterator[Finding]:
+    if len(seen_s := track.time_s[track.others > 0]) >= MIN_SIGHTINGS_OF_OTHERS:
+        yield Finding(
+            "second_face",
+            f"Another face is in view, first at {seen_s[0]:.0f} s. The face that was largest when "
+            "tracking began was followed. Film the participant alone.",
+        )
+    if len(cut_s := track.time_s[cuts(track)]):
+        count = "a cut" if len(cut_s) == 1 else f"{len(cut_s)} cuts, the first"
+        yield Finding("cuts", f"The video has {count} at {cut_s[0]:.0f} s. Use one unedited take.")
+    if len(track.time_s) > 1 and (rate := 1 / np.median(np.diff(track.time_s))) < MIN_FRAME_RATE:
+        message = f"At {rate:.0f} frames a second, brief tics are missed. Record at 25 or more."
+        yield Finding("low_frame_rate", message)
+
+
+def _first_speech_s(runs: Sequence[Signals]) -> float | None:
+    for run in runs:
+        syllables_s = np.flatnonzero(pulses(run.regions["lips"][:, 0], SYLLABLE_OPENING)) / GRID_HZ
+        spans_s = syllables_s[SPEECH_SYLLABLES:] - syllables_s[:-SPEECH_SYLLABLES]
+        if len(speech := np.flatnonzero(spans_s < SPEECH_WINDOW_S)):
+            return run.first_second + float(syllables_s[speech[0]])
+    return None

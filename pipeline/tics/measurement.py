@@ -1,0 +1,42 @@
+"""All that the tic models need to know of a recording."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from pipeline.quality import Finding
+from pipeline.tics.features import FEATURES, per_second
+from pipeline.tics.findings import findings
+from pipeline.tics.runs import runs
+from pipeline.tics.signals import signals_of
+from pipeline.tracking.track import Track
+from pipeline.types import Floats
+
+
+@dataclass(frozen=True)
+class TicMeasurement:
+    duration_s: float
+    size_px: tuple[int, ...]
+    """The upright picture's width and height, in which the landmarks lie."""
+    markers: Track
+    feature_names: tuple[str, ...]
+    features: Floats
+    """One row for each whole second, NaN where the face was not tracked."""
+    quality: tuple[Finding, ...]
+
+    @classmethod
+    def of(
+        cls,
+        markers: Track,
+        duration_s: float,
+        size_px: tuple[int, ...],
+        quality: Iterable[Finding] = (),
+    ) -> Self:
+        # Containers that count in milliseconds make 30 s of video last 29.999.
+        duration_s = round(duration_s, 2)
+        signals = [signals_of(markers.time_s[run], markers.points[run]) for run in runs(markers)]
+        features = per_second(signals, int(duration_s))
+        found = findings(markers, size_px, signals, np.isfinite(features[:, 0]))
+        return cls(duration_s, size_px, markers, FEATURES, features, (*quality, *found))
