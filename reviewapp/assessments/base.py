@@ -10,6 +10,7 @@ from typing import Any
 from models.results import Result
 from models.starters import ModelFiles
 from pipeline.archive import File
+from pipeline.media.playable import Playback
 from pipeline.types import Progress
 
 
@@ -30,6 +31,14 @@ class DemoRecording:
     render: Callable[[Path], object]
 
 
+@dataclass(frozen=True)
+class Evaluation:
+    """The same figures as JSON values and as text for a terminal."""
+
+    figures: dict[str, Any]
+    text: str
+
+
 class Assessment(ABC):
     """One kind of recording, from the file to the evidence.
 
@@ -43,6 +52,8 @@ class Assessment(ABC):
     """The name that people read, for each label that the model can give."""
     protocol: str
     """How to make a good recording, in a sentence or two."""
+    suffixes: frozenset[str]
+    """Those of the files to take from a folder, in lower case."""
     pipeline_version: str
     evidence_template: str
 
@@ -61,6 +72,26 @@ class Assessment(ABC):
     @abstractmethod
     def predict(self, measurement: File) -> Result:
         """Apply the model to a stored measurement."""
+
+    @abstractmethod
+    def write_playback(self, recording: Path, folder: Path, progress: Progress) -> Playback | None:
+        """Write a copy that browsers play into `folder`, if there is anything to play."""
+
+    @abstractmethod
+    def table(self, evidence: dict[str, Any]) -> list[dict[str, Any]]:
+        """The evidence as the rows of a tidy table."""
+
+    @abstractmethod
+    def plot(self, evidence: dict[str, Any]) -> dict[str, Any]:
+        """The evidence as a plotly figure's `data` and `layout`."""
+
+    @abstractmethod
+    def train(self, target: ModelFiles, data: Path | None, seed: int, progress: Progress) -> None:
+        """Rebuild the starter model and its card."""
+
+    @abstractmethod
+    def evaluate(self, data: Path | None, seed: int, progress: Progress) -> Evaluation:
+        """Measure the starter model's accuracy on people whom it was not fitted on."""
 
     @abstractmethod
     def figures(self, evidence: dict[str, Any]) -> Sequence[Figure]:

@@ -1,0 +1,80 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.core.management import CommandError
+
+from models.results import Result
+from pipeline.errors import InputError
+from reviewapp.analysis import reports
+from reviewapp.assessments import ASSESSMENTS
+from reviewapp.assessments.base import Assessment
+from reviewapp.commands import FileCommand, progress_bar
+
+
+class Command(FileCommand):
+    help = "Analyse recordings. Needs no database or server, and stores nothing unless asked to."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("paths", nargs="+", type=Path, metavar="FILE", help="or a folder")
+        parser.add_argument("--kind", required=True, choices=ASSESSMENTS)
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+        parser.add_argument(
+            "--out", type=Path, metavar="FOLDER", help="write a table and a plot for each recording"
+        )
+
+    def handle(self, paths: list[Path], kind: str, out: Path | None, **options: Any) -> None:
+        assessment = ASSESSMENTS[kind]
+        recordings = _recordings(paths, assessment)
+        if out:
+            out.mkdir(parents=True, exist_ok=True)
+
+        results, errors = [], []
+        for recording, stem in zip(recordings, reports.distinct_stems(recordings), strict=True):
+            try:
+                result = _analyse(recording, assessment)
+            except InputError as error:
+                errors.append(
+                    {"file": str(recording), "code": error.code, "message": error.message}
+                )
+                continue
+            results.append(reports.document(recording, assessment, result))
+            if out:
+                reports.write_files(out, stem, assessment, result)
+            if not options["json"]:
+                self.stdout.write(reports.summary(recording, assessment, result))
+
+        if options["json"] and recordings != paths[:1]:
+            self.write_json({"kind": kind, "results": results, "errors": errors})
+        elif options["json"] and results:
+            self.write_json(results[0])
+        if errors:
+            causes = (f"{reports.printable(error['file'])}: {error['message']}" for error in errors)
+            raise CommandError("\n".join(causes))
+
+
+def _recordings(paths: list[Path], assessment: Assessment) -> list[Path]:
+    recordings = []
+    for path in paths:
+        if not path.is_dir():
+            recordings.append(path)
+        elif found := sorted(
+            file
+            for file in path.rglob("[!.]*")
+            if file.suffix.lower() in assessment.suffixes and file.is_file()
+        ):
+            recordings += found
+        else:
+            raise CommandError(f"{reports.printable(path)}: The folder holds no recordings.")
+    return recordings
+
+
+def _analyse(recording: Path, assessment: Assessment) -> Result:
+    with (
+        TemporaryDirectory() as scratch,
+        progress_bar(reports.printable(recording.name)) as progress,
+    ):
+        measurement = Path(scratch, "measurement.zip")
+        assessment.measure(recording, measurement, progress)
+        return assessment.predict(measurement)

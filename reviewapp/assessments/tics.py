@@ -1,0 +1,156 @@
+"""Tics, from a video of the face."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from models.results import Result
+from models.starters import ModelFiles
+from models.tics.model import TicModel
+from models.tics.scores import TIC_THRESHOLD
+from pipeline import archive
+from pipeline.errors import InputError
+from pipeline.media.limits import VIDEO_SUFFIXES
+from pipeline.media.playable import Playback
+from pipeline.tics.measurement import TicMeasurement
+from pipeline.types import Progress
+from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure
+
+SCORES = {
+    "tic_proportion": ("Seconds with a tic", "{:.0%}"),
+    "mean_probability": ("Mean tic probability", "{:.2f}"),
+    "longest_tic_s": ("Longest tic run", "{} s"),
+    "longest_tic_free_s": ("Longest tic-free run", "{} s"),
+    "clusters_per_min": ("Clusters per minute", "{:.1f}"),
+}
+DEMO_RECORDINGS, DEMO_S = 12, 40
+
+
+class Tics(Assessment):
+    kind = "tics"
+    title = "Tics"
+    labels = {"tourette": "Tourette syndrome", "control": "Healthy control"}
+    protocol = (
+        "Film the participant alone for 150 s, from the front and in one take, "
+        "while they sit still and do not talk."
+    )
+    suffixes = VIDEO_SUFFIXES
+    pipeline_version = "tics-1"
+    evidence_template = "assessments/tics.html"
+
+    @cached_property
+    def model(self) -> TicModel:
+        return archive.load(self.starter.model, TicModel)
+
+    def check(self, recording: Path) -> None:
+        from pipeline.media.video import check_video
+
+        check_video(recording)
+
+    def measure(self, recording: Path, target: Path, progress: Progress) -> None:
+        from pipeline.tics.video import measure
+
+        measure(recording, target, progress)
+
+    def predict(self, measurement: archive.File) -> Result:
+        return self.model.assess(archive.load(measurement, TicMeasurement))
+
+    def write_playback(self, recording: Path, folder: Path, progress: Progress) -> Playback:
+        from pipeline.media.playback import write_playback
+        from pipeline.tics.video import turns_to_upright
+
+        return write_playback(recording, folder, progress, turns=turns_to_upright(recording))
+
+    def figures(self, evidence: dict[str, Any]) -> Sequence[Figure]:
+        scores = evidence["scores"]
+        tracked = f"{evidence['tracked_s']} of {len(evidence['tic_probability'])} s"
+        return [
+            *(
+                Figure(name, form.format(scores[key]) if scores else None)
+                for key, (name, form) in SCORES.items()
+            ),
+            Figure("Face tracked", tracked),
+        ]
+
+    def table(self, evidence: dict[str, Any]) -> list[dict[str, Any]]:
+        return [
+            {
+                "second": second,
+                "tic_probability": p,
+                "tic": None if p is None else int(p >= TIC_THRESHOLD),
+            }
+            for second, p in enumerate(evidence["tic_probability"])
+        ]
+
+    def plot(self, evidence: dict[str, Any]) -> dict[str, Any]:
+        probability = evidence["tic_probability"]
+        bars = {
+            "type": "bar",
+            "y": probability,
+            "width": 1,
+            "offset": 0,
+            "marker": {
+                "color": [
+                    "#0b6b72" if (p or 0) >= TIC_THRESHOLD else "#a9b8bd" for p in probability
+                ]
+            },
+            "hovertemplate": "Second %{x}: %{y}<extra></extra>",
+        }
+        untracked = {
+            "type": "bar",
+            "name": "Face not tracked",
+            "y": [1 if p is None else None for p in probability],
+            "width": 1,
+            "offset": 0,
+            "marker": {"color": "#f1f3f4", "pattern": {"shape": "/", "fgcolor": "#a9b8bd"}},
+            "hoverinfo": "name",
+        }
+        threshold = {
+            "type": "line",
+            "xref": "paper",
+            "x0": 0,
+            "x1": 1,
+            "line": {"dash": "dot", "width": 1},
+        }
+        return {
+            "data": [bars | {"name": "Tic probability"}, untracked],
+            "layout": {
+                "barmode": "overlay",
+                "xaxis": {"title": {"text": "Seconds"}},
+                "yaxis": {"title": {"text": "Tic probability"}, "range": [0, 1]},
+                "shapes": [threshold | {"y0": TIC_THRESHOLD, "y1": TIC_THRESHOLD}],
+            },
+        }
+
+    def train(self, target: ModelFiles, data: Path | None, seed: int, progress: Progress) -> None:
+        from models.tics.starter import train_starter
+
+        _refuse_data(data)
+        train_starter(target, seed, progress)
+
+    def evaluate(self, data: Path | None, seed: int, progress: Progress) -> Evaluation:
+        from models.tics.starter import validate
+
+        _refuse_data(data)
+        validation = validate(self.model, seed, progress)
+        return Evaluation({"synthetic": asdict(validation)}, str(validation))
+
+    def demo_recordings(self) -> Sequence[DemoRecording]:
+        labels = list(self.labels) * (DEMO_RECORDINGS // 2)
+        return [
+            DemoRecording(f"synthetic-face-{seed:02}.mp4", label, partial(_render, label, seed))
+            for seed, label in enumerate(labels, start=1)
+        ]
+
+
+def _render(label: str, seed: int, path: Path) -> None:
+    from pipeline.synthetic.recordings import render_tics
+
+    render_tics(path, label, seed, DEMO_S)
+
+
+def _refuse_data(data: Path | None) -> None:
+    if data:
+        raise InputError("no_data_needed", "The tic starter uses simulation, and takes no --data.")
