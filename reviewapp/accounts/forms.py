@@ -1,0 +1,38 @@
+from django import forms
+from django.contrib.auth.password_validation import validate_password
+
+from reviewapp.accounts.models import User
+
+
+class AccountForm(forms.Form):
+    name = forms.CharField(
+        label="Your name",
+        max_length=100,
+        help_text="Shown beside your verdicts and in the log.",
+        widget=forms.TextInput({"autocomplete": "name", "autofocus": True}),
+    )
+    email = forms.EmailField(
+        max_length=254,
+        help_text="You sign in with it. MotorLens sends no email.",
+        widget=forms.EmailInput({"autocomplete": "username"}),
+    )
+    password = forms.CharField(
+        strip=False,
+        validators=[validate_password],
+        help_text="At least 10 characters.",
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+    password_again = forms.CharField(
+        strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
+    )
+
+    def clean_password_again(self) -> str:
+        again: str = self.cleaned_data["password_again"]
+        if again != self.cleaned_data.get("password", again):
+            raise forms.ValidationError("The two passwords differ.")
+        return again
+
+    def unsaved_user(self) -> User:
+        user = User(name=self.cleaned_data["name"], email=self.cleaned_data["email"])
+        user.set_password(self.cleaned_data["password"])
+        return user

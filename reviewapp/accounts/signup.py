@@ -1,0 +1,31 @@
+"""Creating accounts. The first comes by a link that `serve` prints, and the rest by invitation."""
+
+from django.utils.crypto import salted_hmac
+
+from pipeline.errors import InputError
+from reviewapp.accounts.models import User
+from reviewapp.audit import log
+from reviewapp.audit.actions import Action
+
+
+def first_account_token() -> str | None:
+    """The secret of the one-time link, until that has been used."""
+    if User.objects.filter(is_stand_in=False).exists():
+        return None
+    return salted_hmac(__name__, "first account", algorithm="sha256").hexdigest()[:32]
+
+
+@log.writing()
+def create_first_account(user: User) -> None:
+    if first_account_token() is None:
+        raise InputError("link_used", "This link has been used. Sign in instead.")
+    create_account(user)
+
+
+@log.writing()
+def create_account(user: User) -> None:
+    user.email = user.email.lower()
+    if User.objects.filter(email=user.email).exists():
+        raise InputError("email_taken", "This email address has an account. Sign in instead.")
+    user.save()
+    log.append(Action.ACCOUNT_CREATED, user, user, None, **user.digests("name", "email"))

@@ -1,0 +1,24 @@
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.crypto import constant_time_compare
+
+from reviewapp.accounts.forms import AccountForm
+from reviewapp.accounts.signup import create_first_account, first_account_token
+from reviewapp.forms import refusals_on, submitted
+
+
+@login_not_required
+def first_account(request: HttpRequest, token: str) -> HttpResponse:
+    expected = first_account_token()
+    if expected is None or not constant_time_compare(token, expected):
+        return render(request, "account/dead_link.html", status=404)
+    form = AccountForm(submitted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            user = form.unsaved_user()
+            create_first_account(user)
+            login(request, user)
+            return redirect("home")
+    return render(request, "account/first_account.html", {"form": form})

@@ -1,0 +1,91 @@
+"""The process that decodes, so that a file which crashes or hangs a decoder harms no worker.
+
+It reads one JSON request, then writes JSON lines: any number of `progress`, and at last an
+`answer` or an `error`. It needs no database.
+"""
+
+import json
+import os
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+from pkgutil import resolve_name
+from threading import Thread
+from typing import Any
+
+from pipeline.errors import InputError
+from pipeline.types import Progress
+from reviewapp.assessments.base import Assessment
+
+REPORT_EVERY_S = 0.25
+BACKGROUND_NICENESS = 10
+
+
+def analysis(assessment: Assessment, source: str, folder: Path, progress: Progress) -> Any:
+    """Measure a recording, and answer with the fields of its stored prediction."""
+    path = folder / "measurement.zip"
+    assessment.measure(Path(source), path, progress)
+    result = assessment.predict(path)
+    prediction = result.prediction
+    return {
+        "path": str(path),
+        "pipeline_version": assessment.pipeline_version,
+        "prediction": {
+            "model_version": assessment.starter.version,
+            "model_sha256": assessment.starter.sha256,
+            "label": prediction.label if prediction else "",
+            "confidence": prediction.confidence if prediction else None,
+            "probabilities": prediction.probabilities if prediction else {},
+            "duration_s": result.duration_s,
+            "quality": [asdict(finding) for finding in result.quality],
+            "evidence": result.evidence,
+            "explanation": result.explanation,
+        },
+    }
+
+
+def playback(assessment: Assessment, source: str, folder: Path, progress: Progress) -> Any:
+    os.nice(BACKGROUND_NICENESS)
+    copy = assessment.write_playback(Path(source), folder, progress)
+    return copy and {"path": str(copy.path), "content_type": copy.content_type}
+
+
+def demo(assessment: Assessment, source: str, folder: Path, progress: Progress) -> Any:
+    (recording,) = (each for each in assessment.demo_recordings() if each.file_name == source)
+    recording.render(folder / source)
+    return {"path": str(folder / source), "reference": recording.reference}
+
+
+def main() -> None:
+    request = json.loads(sys.stdin.readline())
+    Thread(target=_exit_with_parent, daemon=True).start()
+    # Keep the pipe for ourselves: whatever a library prints goes to standard error.
+    pipe = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    reported_at = 0.0
+
+    def send(**message: object) -> None:
+        pipe.write(json.dumps(message, allow_nan=False) + "\n")
+
+    def progress(share: float) -> None:
+        nonlocal reported_at
+        if time.monotonic() - reported_at > REPORT_EVERY_S:
+            reported_at = time.monotonic()
+            send(progress=float(share))
+
+    task = {"analysis": analysis, "playback": playback, "demo": demo}[request["task"]]
+    assessment = resolve_name(request["assessment"])()
+    try:
+        send(answer=task(assessment, request["source"], Path(request["folder"]), progress))
+    except InputError as error:
+        send(error=[error.code, error.message])
+
+
+def _exit_with_parent() -> None:
+    os.read(0, 1)  # Returns when the worker's end of the pipe closes, however the worker died.
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main()

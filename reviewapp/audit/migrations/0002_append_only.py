@@ -1,0 +1,8 @@
+from django.db import migrations
+
+from reviewapp.audit.triggers import append_only
+
+
+class Migration(migrations.Migration):
+    dependencies = [("audit", "0001_initial")]
+    operations = [append_only("audit_entry")]

@@ -1,0 +1,33 @@
+"""Template filters that word numbers, times and labels the same way on every page."""
+
+from datetime import datetime
+from decimal import ROUND_DOWN, Decimal
+
+from django import template
+
+from reviewapp.labels import label_name
+
+register = template.Library()
+register.filter(label_name)
+
+
+@register.filter
+def probability(value: float) -> str:
+    """Rounded down, so that 0.8996 never reads as having reached a threshold of 0.9."""
+    return str(Decimal(str(value)).quantize(Decimal("0.001"), ROUND_DOWN))
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{round(100 * share, 1):g}\N{NO-BREAK SPACE}%"
+
+
+@register.filter
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(int(seconds), 60)
+    return f"{minutes}:{rest:02}"
+
+
+@register.filter
+def moment(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC"

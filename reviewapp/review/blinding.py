@@ -1,0 +1,76 @@
+"""Who is shown what of a case. Pages ask here, and whatever they show is put on record."""
+
+from collections.abc import Collection
+
+from django.db.models import Q, QuerySet
+
+from reviewapp.analysis.models import Job
+from reviewapp.audit import log
+from reviewapp.audit.actions import Action
+from reviewapp.review.models import Case, Sighting
+from reviewapp.studies.models import Member, ReadingMode
+
+
+def readable_cases(member: Member) -> QuerySet[Case]:
+    """An expert's cases: those that wait, and those that they have opened or answered."""
+    opened = Sighting.objects.filter(user=member.user).values("case")
+    return member.study.cases.filter(Q(state=Case.State.WAITING) | Q(id__in=opened))
+
+
+def is_blinded(member: Member) -> bool:
+    """Whether this member must be kept from what the model made of the waiting cases."""
+    return member.is_expert and member.study.reading_mode != ReadingMode.ASSISTED
+
+
+def reading_mode(member: Member, case: Case) -> ReadingMode:
+    """The study's mode, or a more revealing one in which this member has seen the case."""
+    modes = {member.study.reading_mode}
+    modes.update(case.sightings.filter(user=member.user).values_list("mode", flat=True))
+    recording = case.recording
+    if recording.playback_job.state == Job.State.DONE and not hasattr(recording, "playback"):
+        modes.add(ReadingMode.MEASUREMENTS)  # A table of numbers has nothing else to show.
+    return ReadingMode(max(modes, key=ReadingMode.values.index))
+
+
+def visible(case: Case, mode: ReadingMode) -> dict[str, object]:
+    """The template context of a case in a mode. What is not in it cannot leak from it."""
+    prediction = case.prediction
+    context: dict[str, object] = {"duration_s": prediction.duration_s}
+    if mode != ReadingMode.BLIND:
+        context["evidence"] = prediction.evidence
+        context["figures"] = case.recording.assessment.figures(prediction.evidence)
+    if mode == ReadingMode.ASSISTED:
+        context["prediction"] = prediction
+        context["explanation"] = prediction.explanation
+        context["routing"] = case.routings.latest("created_at")
+    return context
+
+
+def disclose(member: Member, cases: Collection[Case]) -> Collection[Case]:
+    """The cases whose predictions a coordinator or an auditor is about to be shown.
+
+    One who is also an expert is not shown those of waiting cases, unless they have asked to be.
+    """
+    if is_blinded(member):
+        unseen = _unseen(member, cases, ReadingMode.ASSISTED)
+        withheld = {case for case in unseen if case.state == Case.State.WAITING}
+        cases = [case for case in cases if case not in withheld]
+    record_sightings(member, cases, ReadingMode.ASSISTED)
+    return cases
+
+
+def record_sightings(member: Member, cases: Collection[Case], mode: ReadingMode) -> None:
+    if not _unseen(member, cases, mode):  # The usual answer, and it takes no lock.
+        return
+    with log.writing():
+        if new := _unseen(member, cases, mode):
+            Sighting.objects.bulk_create(Sighting(case=c, user=member.user, mode=mode) for c in new)
+            subject = new[0] if len(new) == 1 else member.study
+            ids = [case.id for case in new]
+            log.append(Action.SEEN, subject, member.user, member.study_id, mode=mode, cases=ids)
+
+
+def _unseen(member: Member, cases: Collection[Case], mode: ReadingMode) -> list[Case]:
+    sightings = Sighting.objects.filter(user=member.user, case__in=cases, mode=mode)
+    seen = set(sightings.values_list("case", flat=True))
+    return [case for case in cases if case.id not in seen]

@@ -1,0 +1,98 @@
+from django.db import models
+from django.urls import reverse
+
+from reviewapp.accounts.models import User
+from reviewapp.analysis.models import Prediction, Recording
+from reviewapp.review.triage import Reason
+from reviewapp.rows import ErasableRow, Row
+from reviewapp.studies.models import ReadingMode, Study
+
+REASONS = {
+    Reason.NO_PREDICTION.value: "No prediction",
+    Reason.UNDERMINED.value: "Quality finding",
+    Reason.LOW_CONFIDENCE.value: "Low confidence",
+    Reason.SPOT_CHECK.value: "Spot check",
+    Reason.ACCEPTED.value: "Confident",
+}
+
+
+class Case(Row):
+    """Where a recording stands. Its routings and verdicts are the history; this is the present."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting", "Waiting for an expert"
+        ACCEPTED = "accepted", "Accepted, provisional"
+        REVIEWED = "reviewed", "Reviewed"
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="cases", db_index=False)
+    recording = models.OneToOneField(Recording, models.PROTECT, related_name="case")
+    draw = models.FloatField(help_text="The case's one random number, for spot checks.")
+    peak_rate = models.FloatField(help_text="The highest spot-check rate it has been exposed to.")
+    state = models.CharField(max_length=10, choices=State)
+    reason = models.CharField(max_length=20, choices=REASONS)
+    prediction = models.ForeignKey(Prediction, models.PROTECT, related_name="+")
+    verdict = models.OneToOneField("Verdict", models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        indexes = [models.Index(fields=["study", "state", "id"], name="case_queue")]
+
+    def __str__(self) -> str:
+        return f"Case {self.short_id}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("recording", args=[self.study_id, self.recording_id])
+
+    @property
+    def decision(self) -> str | None:
+        """The experts' label where there is one, else the model's, which is provisional."""
+        if self.verdict:
+            return self.verdict.label
+        return self.prediction.label if self.state == self.State.ACCEPTED else None
+
+
+class Routing(Row):
+    """One application of the triage rule. Append-only."""
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="routings")
+    prediction = models.ForeignKey(Prediction, models.PROTECT, related_name="+")
+    threshold = models.FloatField()
+    spot_check_rate = models.FloatField()
+    reason = models.CharField(max_length=20, choices=REASONS)
+
+    def __str__(self) -> str:
+        return f"Routing {self.short_id}"
+
+
+class Sighting(Row):
+    """That a person has been shown this much of a case."""
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="sightings", db_index=False)
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    mode = models.CharField(max_length=20, choices=ReadingMode)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["case", "user", "mode"], name="seen_once")]
+
+    def __str__(self) -> str:
+        return f"Sighting {self.short_id}"
+
+
+class Note(ErasableRow):
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Verdict(Row):
+    """One expert's answer to a case. Append-only."""
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="verdicts")
+    routing = models.ForeignKey(Routing, models.PROTECT, related_name="+")
+    expert = models.ForeignKey(User, models.PROTECT, related_name="verdicts")
+    label = models.CharField(max_length=40)
+    mode = models.CharField(max_length=20, choices=ReadingMode)
+    note = models.OneToOneField(Note, models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Verdict {self.short_id}"

@@ -1,0 +1,80 @@
+from django import forms
+
+from reviewapp.labels import diagnoses
+from reviewapp.studies.models import Participant, ReadingMode, Role
+
+ROLES = {
+    Role.COORDINATOR: "Coordinator: uploads recordings, sees predictions and manages the study",
+    Role.EXPERT: "Expert: gives verdicts on the cases in the queue",
+    Role.AUDITOR: "Auditor: reads the log and the results, and changes nothing",
+}
+READING_MODES = {
+    ReadingMode.BLIND: "Blind: the recording alone",
+    ReadingMode.MEASUREMENTS: "Measurements: the recording and what was measured in it",
+    ReadingMode.ASSISTED: "Assisted: the model's prediction too",
+}
+
+
+def reference_choices() -> list[tuple[str, str]]:
+    return [("", "Not known"), *diagnoses().items()]
+
+
+class StudyForm(forms.Form):
+    name = forms.CharField(max_length=100)
+
+
+class SettingsForm(StudyForm):
+    threshold = forms.FloatField(
+        label="Confidence threshold",
+        min_value=0.5,
+        max_value=1,
+        help_text="A prediction below it goes to an expert. A change holds for later cases only.",
+    )
+    spot_check_percent = forms.FloatField(
+        label="Spot checks, in percent",
+        min_value=0,
+        max_value=100,
+        help_text="The share of confident cases that go to an expert at random. A change also "
+        "holds for earlier cases that have no verdict.",
+    )
+    reading_mode = forms.ChoiceField(
+        label="What an expert sees before the verdict",
+        choices=READING_MODES.items(),
+        widget=forms.RadioSelect,
+    )
+
+
+class RolesForm(forms.Form):
+    roles = forms.MultipleChoiceField(
+        choices=ROLES.items(),
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="Clear all three to remove this person from the study.",
+    )
+
+
+class InvitationForm(forms.Form):
+    email = forms.EmailField(max_length=254)
+    roles = forms.MultipleChoiceField(
+        choices=ROLES.items(),
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one role."},
+    )
+
+
+class ParticipantForm(forms.ModelForm):  # type: ignore[type-arg]
+    age = forms.IntegerField(min_value=0, max_value=120, required=False, help_text="In years.")
+    reference = forms.ChoiceField(
+        label="Reference diagnosis",
+        choices=reference_choices,
+        required=False,
+        help_text="A diagnosis made without MotorLens. Accuracy is measured against it.",
+    )
+
+    class Meta:
+        model = Participant
+        fields = ["code", "age", "sex", "matched_pair", "reference"]
+        help_texts = {
+            "code": "A pseudonym, never a name.",
+            "matched_pair": "Give a patient and their matched control the same value.",
+        }

@@ -1,0 +1,50 @@
+from allauth.account import views as allauth
+from django.urls import include, path
+
+from reviewapp.accounts import views as accounts
+from reviewapp.accuracy import views as accuracy
+from reviewapp.analysis.views import cards, demo, playback, recordings, upload
+from reviewapp.audit import views as audit
+from reviewapp.review import views as review
+from reviewapp.studies.views import members, participants, studies
+
+within_study = [
+    path("", studies.landing, name="study"),
+    path("settings/", studies.settings, name="settings"),
+    path("role/", demo.try_role, name="try_role"),
+    path("members/", members.index, name="members"),
+    path("members/<uuid:member_id>/", members.edit, name="member"),
+    path("invitations/<uuid:invitation_id>/revoke/", members.revoke, name="revoke_invitation"),
+    path("participants/", participants.index, name="participants"),
+    path("participants/new/", participants.edit, name="new_participant"),
+    path("participants/<uuid:participant_id>/", participants.edit, name="participant"),
+    path("upload/", upload.page, name="upload"),
+    path("upload/file/", upload.receive, name="receive_file"),
+    path("recordings/", recordings.index, name="recordings"),
+    path("recordings/<uuid:recording_id>/", recordings.detail, name="recording"),
+    path("recordings/<uuid:recording_id>/reveal/", recordings.reveal, name="reveal"),
+    path("recordings/<uuid:recording_id>/player/", playback.player, name="player"),
+    path("recordings/<uuid:recording_id>/playback/", playback.stream, name="playback"),
+    path("jobs/<uuid:job_id>/retry/", recordings.retry, name="retry"),
+    path("queue/", review.queue, name="queue"),
+    path("queue/next/", review.next_case, name="next_case"),
+    path("cases/<uuid:case_id>/", review.read_case, name="case"),
+    path("dashboard/", accuracy.dashboard, name="dashboard"),
+    path("log/", audit.entries, name="log"),
+    path("log/chain/", audit.chain, name="chain"),
+]
+
+urlpatterns = [
+    path("", studies.home, name="home"),
+    path("demo/", demo.load, name="load_demo"),
+    path("studies/new/", studies.create, name="new_study"),
+    path("studies/<uuid:study_id>/", include(within_study)),
+    path("models/<slug:kind>/", cards.card, name="model_card"),
+    path("welcome/<str:token>/", accounts.first_account, name="first_account"),
+    path("join/<str:token>/", members.join, name="join"),
+    # Only these of allauth's pages: accounts come by invitation, and no email is ever sent.
+    path("accounts/login/", allauth.login, name="account_login"),
+    path("accounts/logout/", allauth.logout, name="account_logout"),
+    path("accounts/inactive/", allauth.account_inactive, name="account_inactive"),
+    path("accounts/password/", allauth.password_change, name="account_change_password"),
+]

@@ -1,0 +1,61 @@
+// Makes an element a slider that follows the page's player, and seeks it by pointer and keyboard.
+
+const STEPS_S = { ArrowLeft: -1, ArrowRight: 1, PageDown: -10, PageUp: 10, Home: -Infinity, End: Infinity };
+
+export function clock(seconds) {
+  const whole = Math.floor(seconds);
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+/** `element` holds a `.playhead`. `describe(seconds)` words a position, which `output` shows. */
+export function followPlayer(element, duration, output, describe) {
+  // Looked up each time: the player arrives late if its copy was not ready, or may never.
+  const player = () => document.getElementById("player");
+  const playhead = element.querySelector(".playhead");
+  let position = 0;
+  let frame;
+
+  function show(seconds) {
+    position = Math.min(Math.max(seconds, 0), duration);
+    playhead.style.left = `${(100 * position) / duration}%`;
+    element.ariaValueNow = Math.floor(position);
+    element.ariaValueText = output.value = describe(position);
+  }
+
+  function seek(seconds) {
+    show(seconds);
+    if (player()) player().currentTime = position;
+  }
+
+  function follow() {
+    cancelAnimationFrame(frame);
+    show(player().currentTime);
+    if (!player().paused) frame = requestAnimationFrame(follow);
+  }
+
+  function seekToPointer(event) {
+    const { left, width } = element.getBoundingClientRect();
+    seek(((event.clientX - left) / width) * duration);
+  }
+
+  // Media events do not bubble, but they can be captured.
+  for (const type of ["play", "seeking", "timeupdate"]) document.addEventListener(type, follow, true);
+
+  element.addEventListener("pointerdown", (event) => {
+    element.setPointerCapture(event.pointerId);
+    seekToPointer(event);
+  });
+  element.addEventListener("pointermove", (event) => {
+    if (element.hasPointerCapture(event.pointerId)) seekToPointer(event);
+  });
+  element.addEventListener("keydown", (event) => {
+    if (event.altKey || event.metaKey) return;
+    if (event.key in STEPS_S) seek(position + STEPS_S[event.key]);
+    else if (event.key === " ") player()?.[player().paused ? "play" : "pause"]();
+    else return;
+    event.preventDefault();
+  });
+
+  element.ariaValueMax = Math.floor(duration);
+  show(player()?.currentTime ?? 0);
+}
