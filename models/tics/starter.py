@@ -15,7 +15,7 @@ from models.tics.scores import TIC_THRESHOLD, Scores
 from models.tics.training import fit_classifier, fit_detector
 from pipeline import archive
 from pipeline.synthetic.behaviour import Behaviour, Habits
-from pipeline.synthetic.markers import simulate_measurement
+from pipeline.synthetic.measurements import simulate_measurement
 from pipeline.tics.measurement import TicMeasurement
 from pipeline.types import Bools, Progress, ignore_progress, part_of
 

@@ -19,6 +19,7 @@ from pipeline.types import Floats, Pixels
 # Crops are too small to gain from OpenCV's threads, which would only compete with the decoder's.
 cv2.setNumThreads(0)
 
+AS_STORED = Orientation()
 THUMBNAIL_CELLS = 24
 
 # The weights of red and blue in luma, by FFmpeg's number for the colour space (ITU-T H.273).
@@ -31,7 +32,7 @@ class Frame:
     time_s: float
     stored: VideoFrame
     size: tuple[int, int]
-    orientation: Orientation = Orientation()
+    orientation: Orientation = AS_STORED
 
     def crop(self, to_picture: Floats, size: tuple[int, int], *, extend: bool = True) -> Pixels:
         """Sample an RGB image whose pixel (x, y) lies at `to_picture @ (x, y, 1)`, a 3 x 3 map.

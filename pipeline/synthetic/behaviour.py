@@ -29,7 +29,7 @@ TICS: dict[str, Action] = {
     "head_nod": {"nod": 0.13},
     "head_turn": {"turn": 0.15},
     "head_tilt": {"tilt": 0.1},
-    "head_jerk": {"shift_x": 0.15, "shift_y": 0.08, "tilt": 0.02},
+    "head_jerk": {"shift_x": 0.11, "shift_y": 0.05},
 }
 # Kept out of training, so that the detector can be tried on movements that it has never seen.
 UNSEEN_TICS: dict[str, Action] = {
@@ -73,11 +73,11 @@ class Habits:
     @classmethod
     def draw(cls, label: str, rng: Generator, kinds: Mapping[str, Action] = TICS) -> Self:
         """The groups overlap, as they did in the study that this follows."""
-        bouts, size = {"control": (1.3, 1.4), "tourette": (4.5, 3.6)}[label]
+        bouts, size = {"control": (1.3, 1.5), "tourette": (4.2, 3.6)}[label]
         chosen = rng.choice(list(kinds), size=rng.integers(2, 6), replace=False)
         return cls(
-            min(bouts * rng.lognormal(0, 0.5), 8),
-            min(1 + (size - 1) * rng.lognormal(0, 0.4), 5),
+            min(bouts * rng.lognormal(0, 0.7), 11),
+            min(1 + (size - 1) * rng.lognormal(0, 0.5), 5),
             [kinds[name] for name in chosen],
         )
 
@@ -123,8 +123,8 @@ def _tics(habits: Habits, duration_s: int, rng: Generator) -> Iterator[Movement]
             if action is BLINK:
                 movements = [*_blink_bout(time_s, rng)]
             else:
-                rise_s = rng.uniform(0.12 if set(action) & {*TURNS} else 0.07, 0.3)
-                hold_s, fall_s = min(rng.exponential(0.2), 1), rise_s * rng.uniform(1, 1.6)
+                rise_s = rng.uniform(0.12 if set(action) & {*TURNS, *SHIFTS} else 0.07, 0.3)
+                hold_s, fall_s = min(rng.exponential(0.25), 2), rise_s * rng.uniform(1, 1.6)
                 movements = [Movement(time_s, rise_s, hold_s, fall_s, _varied(action, rng))]
             yield from movements
             time_s = movements[-1].end_s + rng.uniform(0.05, 0.6)
@@ -156,7 +156,7 @@ def _ordinary(duration_s: int, rng: Generator) -> Iterator[Movement]:
             zip((*TURNS, *SHIFTS), rng.normal(0, [0.05] * 3 + [0.15, 0.1, 0.02]), strict=True)
         )
         yield Movement(
-            time_s, rng.uniform(1.2, 3), rng.uniform(0, 10), rng.uniform(1.2, 3), _peak(settle)
+            time_s, rng.uniform(1, 3), rng.uniform(0, 10), rng.uniform(1, 3), _peak(settle)
         )
     for time_s in moments(
         rng.uniform(1, 8)
@@ -171,7 +171,7 @@ def _ordinary(duration_s: int, rng: Generator) -> Iterator[Movement]:
 def _sway(rng: Generator) -> Floats:
     hertz = np.exp(rng.uniform(np.log(0.03), np.log(0.7), (5, len(CONTROLS))))
     size = np.zeros(len(CONTROLS))
-    size[columns(TURNS)] = rng.uniform(0.001, 0.008)
+    size[columns(TURNS)] = np.exp(rng.uniform(np.log(0.001), np.log(0.015)))
     size[columns(SHIFTS)] = np.exp(rng.uniform(np.log(0.002), np.log(0.05))) * np.array(
         [1, 1, 0.15]
     )

@@ -1,6 +1,6 @@
 """Rendered pictures to a video file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
 
@@ -9,14 +9,18 @@ import cv2
 
 from pipeline.types import Pixels
 
+QUICK = {"preset": "superfast", "crf": "23"}
 
-def write_video(path: Path, pictures: Iterable[Pixels], fps: int, *, crf: int = 23) -> None:
+
+def write_video(
+    path: Path, pictures: Iterable[Pixels], fps: int, encoding: Mapping[str, str] = QUICK
+) -> None:
     """Write RGB pictures of even size as H.264, captioned so that nobody takes them for real."""
     pictures = iter(pictures)
     first = next(pictures)
     height, width = first.shape[:2]
     with av.open(path, "w", container_options={"movflags": "+faststart"}) as output:
-        options = {"preset": "superfast", "crf": str(crf), "g": str(2 * fps)}
+        options = {"g": str(2 * fps), **encoding}
         stream = output.add_stream("libx264", fps, options, width=width, height=height)
         stream.thread_count = 1  # x264's output depends on its threads.
         for picture in chain([first], pictures):

@@ -4,14 +4,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pipeline.tics.signals import GRID_HZ, REGIONS, Signals, pulses, rolling
+from pipeline.tics.signals import GRID_HZ, MESH_REGIONS, REGIONS, Signals, pulses, rolling
 from pipeline.types import Floats
 
 MIN_SHARE_SEEN = 0.8
 RESTING_WINDOW_S = 21
-BLINK_CLOSURE = 0.2
-BLINK_WINDOW_S = 1.3
-JITTERY_REGIONS = ("mouth", "shift")
+# Flow that is added up drifts, so the skin's resting place is only known nearby.
+SKIN_RESTING_WINDOW_S = 5
+BLINK_CLOSURE = 0.14
+BLINK_BOUT_GAP_S = 0.55
+JITTERY_REGIONS = ("face", "shift")
 
 STATISTICS = ("range", "peak_speed", "mean_speed", "peak_acceleration", "departure")
 FEATURES = (
@@ -41,12 +43,13 @@ def _describe(run: Signals) -> Floats:
         velocity = np.gradient(samples, 1 / GRID_HZ, axis=0)
         speed = _by_second(_size(velocity))
         acceleration = _by_second(_size(np.gradient(velocity, 1 / GRID_HZ, axis=0)))
+        window_s = RESTING_WINDOW_S if region in MESH_REGIONS else SKIN_RESTING_WINDOW_S
         columns += [
             _size(np.ptp(_by_second(samples), axis=1)),
             speed.max(axis=1),
             speed.mean(axis=1),
             acceleration.max(axis=1),
-            _size(_by_second(samples) - _resting(samples)).max(axis=1),
+            _size(_by_second(samples) - _resting(samples, window_s)).max(axis=1),
         ]
         if region in JITTERY_REGIONS:
             # What goes on even in the quiet seconds is the tracker's or the camera's doing.
@@ -57,18 +60,19 @@ def _describe(run: Signals) -> Floats:
 
 def _blinking(lids: Floats) -> tuple[Floats, Floats]:
     """How unevenly the eyes closed, and the most blinks in quick succession."""
-    closure = 1 - _by_second(lids) / np.maximum(_resting(lids), 0.03)
+    closure = 1 - _by_second(lids) / np.maximum(_resting(lids, RESTING_WINDOW_S), 0.03)
     wink = np.abs(closure[..., 0] - closure[..., 1]).max(axis=1)
-    blinks = pulses(closure.mean(axis=2).ravel(), BLINK_CLOSURE).astype(float)
-    nearby = np.convolve(blinks, np.ones(int(BLINK_WINDOW_S * GRID_HZ)))
-    start = int(BLINK_WINDOW_S * GRID_HZ) // 2
-    return wink, _by_second(blinks * nearby[start : start + len(blinks)]).max(axis=1)
+    blinks = pulses(closure.mean(axis=2).ravel(), BLINK_CLOSURE)
+    bout = np.cumsum(np.diff(blinks, prepend=-np.inf) > BLINK_BOUT_GAP_S * GRID_HZ)
+    longest = np.zeros(len(wink))
+    np.maximum.at(longest, blinks // GRID_HZ, np.bincount(bout)[bout])
+    return wink, longest
 
 
-def _resting(samples: Floats) -> Floats:
+def _resting(samples: Floats, window_s: int) -> Floats:
     """The person's own face at rest around each second, as seconds by 1 by channels."""
     typical = np.median(_by_second(samples), axis=1)
-    resting: Floats = np.median(rolling(typical, RESTING_WINDOW_S), axis=-1)[:, None]
+    resting: Floats = np.median(rolling(typical, window_s), axis=-1)[:, None]
     return resting
 
 

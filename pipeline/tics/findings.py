@@ -6,7 +6,6 @@ import numpy as np
 
 from pipeline.quality import Finding
 from pipeline.tics.markers import frontalise, indices
-from pipeline.tics.runs import cuts
 from pipeline.tics.signals import GRID_HZ, Signals, pulses
 from pipeline.tracking.track import Track
 from pipeline.types import Bools, Floats
@@ -23,15 +22,15 @@ SPEECH_WINDOW_S, SPEECH_SYLLABLES = 2.4, 4
 
 
 def findings(
-    track: Track, size_px: tuple[int, ...], runs: Sequence[Signals], tracked: Bools
+    track: Track, size_px: tuple[int, ...], cuts: Bools, runs: Sequence[Signals], tracked: Bools
 ) -> Iterator[Finding]:
-    """`tracked` has one value for each whole second."""
+    """`cuts` has a value for each frame, and `tracked` for each whole second."""
     if not track.tracked.any():
         yield Finding("no_face", "No face was found. Film the face from the front, in good light.")
         return
     yield from _coverage(tracked)
     yield from _framing(track.points[track.tracked][::GRID_HZ], size_px)
-    yield from _filming(track)
+    yield from _filming(track, cuts)
     if (speech_s := _first_speech_s(runs)) is not None:
         yield Finding(
             "talking",
@@ -68,14 +67,14 @@ def _framing(markers: Floats, size_px: tuple[int, ...]) -> Iterator[Finding]:
         yield Finding("face_cut_off", "The brows or the mouth are out of the picture. Move back.")
 
 
-def _filming(track: Track) -> Iterator[Finding]:
+def _filming(track: Track, cuts: Bools) -> Iterator[Finding]:
     if len(seen_s := track.time_s[track.others > 0]) >= MIN_SIGHTINGS_OF_OTHERS:
         yield Finding(
             "second_face",
             f"Another face is in view, first at {seen_s[0]:.0f} s. The face that was largest when "
             "tracking began was followed. Film the participant alone.",
         )
-    if len(cut_s := track.time_s[cuts(track)]):
+    if len(cut_s := track.time_s[cuts]):
         count = "a cut" if len(cut_s) == 1 else f"{len(cut_s)} cuts, the first"
         yield Finding("cuts", f"The video has {count} at {cut_s[0]:.0f} s. Use one unedited take.")
     if len(track.time_s) > 1 and (rate := 1 / np.median(np.diff(track.time_s))) < MIN_FRAME_RATE:
@@ -85,7 +84,7 @@ def _filming(track: Track) -> Iterator[Finding]:
 
 def _first_speech_s(runs: Sequence[Signals]) -> float | None:
     for run in runs:
-        syllables_s = np.flatnonzero(pulses(run.regions["lips"][:, 0], SYLLABLE_OPENING)) / GRID_HZ
+        syllables_s = pulses(run.regions["lips"][:, 0], SYLLABLE_OPENING) / GRID_HZ
         spans_s = syllables_s[SPEECH_SYLLABLES:] - syllables_s[:-SPEECH_SYLLABLES]
         if len(speech := np.flatnonzero(spans_s < SPEECH_WINDOW_S)):
             return run.first_second + float(syllables_s[speech[0]])

@@ -46,6 +46,7 @@ def indices(*names: str) -> list[int]:
 
 
 BONY = indices("forehead", "nose_bridge", "nose_tip", "temple", "eye")
+SKIN = indices(*MIDLINE, "brow", "nostril", "cheek", "mouth_corner")
 
 
 def markers_of(landmarks: Floats) -> Floats:
@@ -53,11 +54,17 @@ def markers_of(landmarks: Floats) -> Floats:
     return np.stack([landmarks[:, group].mean(axis=1) for _, group, _ in MARKERS], axis=1)
 
 
+def rigid_motions(points: Floats) -> Floats:
+    """How points move as the whole shifts in x and y, grows and tilts: points by 2 by 4."""
+    x, y = (points - points.mean(axis=0)).T
+    one, zero = np.ones_like(x), np.zeros_like(x)
+    return np.array([[one, zero, x, -y], [zero, one, y, x]]).transpose(2, 0, 1)
+
+
 @dataclass(frozen=True)
 class Face:
     """The head's pose in each frame, and the markers as seen from the front."""
 
-    position_px: Floats
     eye_distance_px: Floats
     rotation: Floats
     """From face coordinates to the picture's."""
@@ -71,4 +78,4 @@ def frontalise(markers: Floats) -> Face:
     left, spread, right = np.linalg.svd(seen[:, BONY].mT @ rest)
     rotation, scale = left @ right, spread.sum(axis=1) / np.sum(rest**2)
     frontal = seen @ rotation / scale[:, None, None] + rest_centre
-    return Face(centre[:, 0, :2], scale, rotation, frontal[..., :2])
+    return Face(scale, rotation, frontal[..., :2])

@@ -9,7 +9,7 @@ import numpy as np
 from pipeline.quality import Finding
 from pipeline.tics.features import FEATURES, per_second
 from pipeline.tics.findings import findings
-from pipeline.tics.runs import runs
+from pipeline.tics.runs import find_jumps, runs
 from pipeline.tics.signals import signals_of
 from pipeline.tracking.track import Track
 from pipeline.types import Floats
@@ -21,6 +21,8 @@ class TicMeasurement:
     size_px: tuple[int, ...]
     """The upright picture's width and height, in which the landmarks lie."""
     markers: Track
+    flow_px: Floats
+    """How far the skin moved at each of the `SKIN` markers, in each frame."""
     feature_names: tuple[str, ...]
     features: Floats
     """One row for each whole second, NaN where the face was not tracked."""
@@ -30,13 +32,19 @@ class TicMeasurement:
     def of(
         cls,
         markers: Track,
+        flow_px: Floats,
         duration_s: float,
         size_px: tuple[int, ...],
         quality: Iterable[Finding] = (),
     ) -> Self:
         # Containers that count in milliseconds make 30 s of video last 29.999.
         duration_s = round(duration_s, 2)
-        signals = [signals_of(markers.time_s[run], markers.points[run]) for run in runs(markers)]
+        jumps = find_jumps(markers, flow_px)
+        steady_px = np.where(jumps.jolts[:, None, None], 0, flow_px)
+        signals = [
+            signals_of(markers.time_s[run], markers.points[run], steady_px[run])
+            for run in runs(markers, jumps.cuts)
+        ]
         features = per_second(signals, int(duration_s))
-        found = findings(markers, size_px, signals, np.isfinite(features[:, 0]))
-        return cls(duration_s, size_px, markers, FEATURES, features, (*quality, *found))
+        found = findings(markers, size_px, jumps.cuts, signals, np.isfinite(features[:, 0]))
+        return cls(duration_s, size_px, markers, flow_px, FEATURES, features, (*quality, *found))

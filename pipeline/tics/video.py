@@ -5,13 +5,16 @@ from itertools import takewhile
 from pathlib import Path
 from zipfile import ZipFile
 
+import numpy as np
+
 from pipeline import archive
 from pipeline.media.video import Video
 from pipeline.tics.markers import markers_of
 from pipeline.tics.measurement import TicMeasurement
+from pipeline.tics.skin import skin_flow
 from pipeline.tracking.face import Faces
 from pipeline.tracking.track import Track, add_landmarks
-from pipeline.tracking.tracker import Tracker, follow
+from pipeline.tracking.tracker import Step, Tracker, follow, track_of
 from pipeline.types import Progress, ignore_progress
 
 UPRIGHT_SEARCH_S = 10
@@ -19,13 +22,22 @@ UPRIGHT_SEARCH_S = 10
 
 def measure(recording: Path, target: Path, progress: Progress = ignore_progress) -> TicMeasurement:
     """Landmarks go to the file as they come. Only the markers, a twentieth of them, are held."""
-    pieces = []
+    markers, flow = [], []
     with Video(recording) as video, ZipFile(target, "w") as file:
-        for number, piece in enumerate(follow(video.frames(progress), Faces())):
+        faces = Faces()
+        before: list[Step] = []
+        for number, steps in enumerate(follow(video.frames(progress), faces)):
+            piece = track_of(steps, faces)
             add_landmarks(file, piece, number)
-            pieces.append(replace(piece, points=markers_of(piece.points)))
+            markers.append(replace(piece, points=markers_of(piece.points)))
+            flow.append(skin_flow([*before, *steps], video.size)[len(before) :])
+            before = steps[-1:]
         measurement = TicMeasurement.of(
-            Track.join(pieces), video.duration_s, video.size, video.findings()
+            Track.join(markers),
+            np.concatenate(flow),
+            video.duration_s,
+            video.size,
+            video.findings(),
         )
         archive.add(file, measurement)
     return measurement

@@ -10,13 +10,14 @@ from pipeline.media.frames import Frame
 from pipeline.tracking.detection import Detection, Detector
 from pipeline.tracking.network import Network
 from pipeline.tracking.regions import Region
-from pipeline.tracking.tracker import Sighting
+from pipeline.tracking.tracker import Glimpse, Sighting
 from pipeline.types import Floats
 
 LANDMARKS = 468
 OUTER_EYE_CORNERS = [33, 263]
 MARGIN = 1.5
 LOOK_PIXELS = 24
+FROM_HALF_SIZE = np.array([[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]])
 
 
 class Faces:
@@ -43,9 +44,14 @@ class Faces:
     def locate(self, frame: Frame, region: Region) -> Sighting | None:
         side = self._mesh.side
         to_picture = region.to_picture(side)
-        mesh, presence = self._mesh(frame.crop(to_picture, (side, side)))
+        crop = frame.crop(to_picture, (side, side))
+        mesh, presence = self._mesh(crop)
         if presence.item() < 0:
             return None
+        grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
+        half = cv2.resize(grey, (side // 2,) * 2, interpolation=cv2.INTER_AREA)
+        glimpse = Glimpse(np.asarray(half, np.uint8), to_picture @ FROM_HALF_SIZE)
+
         shift = to_picture[:, 2:].copy()
         shift[2], to_picture[:, 2] = 0, (0, 0, region.side / side)  # Depth scales as x and y do.
         points = to_picture @ mesh.reshape(LANDMARKS, 3).T + shift
@@ -58,7 +64,7 @@ class Faces:
             MARGIN * max(right - left, bottom - top),
             math.atan2(across[1], across[0]),
         )
-        return Sighting(points.T, following)
+        return Sighting(points.T, following, glimpse)
 
     def look(self, frame: Frame, sighting: Sighting) -> Floats:
         """A small portrait, blind to brightness, contrast and slow shading."""

@@ -10,7 +10,7 @@ from pipeline.types import Floats, Pixels
 # Importing OpenVINO sends usage data, unless its telemetry package cannot be imported.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-import openvino as ov
+import openvino as ov  # noqa: E402
 
 # One thread gives the same result on any number of cores, and leaves the others to the decoder.
 # Some processors would default to less than 32 bits.

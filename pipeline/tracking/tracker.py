@@ -1,7 +1,7 @@
 """Lock on to one person, stay with them, and find them again after a loss."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import NamedTuple, Protocol
@@ -12,7 +12,7 @@ from pipeline.media.frames import Frame
 from pipeline.tracking.detection import Detection, strongest
 from pipeline.tracking.regions import Region, tiles
 from pipeline.tracking.track import Track
-from pipeline.types import Floats
+from pipeline.types import Floats, Pixels
 
 SURVEY_EVERY_S = 1.0
 SEARCH_EVERY_S = 0.2
@@ -30,12 +30,20 @@ MIN_FRAME_STEP_S = 0.024
 PIECE_FRAMES = 256
 
 
+class Glimpse(NamedTuple):
+    """A small grey copy of what a network saw, and the affine map from it to the picture."""
+
+    pixels: Pixels
+    to_picture: Floats
+
+
 @dataclass(frozen=True, slots=True)
 class Sighting:
     """Landmarks in pixels, one per row, and the region in which to look for them next."""
 
     points: Floats
     region: Region
+    glimpse: Glimpse | None = None
 
 
 class Step(NamedTuple):
@@ -63,19 +71,23 @@ class Target(Protocol):
         """A unit vector. The product of two is their likeness."""
 
 
-def follow(frames: Iterable[Frame], target: Target) -> Iterator[Track]:
+def follow(frames: Iterable[Frame], target: Target) -> Iterator[list[Step]]:
     """Track one person through the frames, in pieces of a few seconds so that memory stays flat."""
     steps = map(Tracker(target).step, _thinned(frames))
-    missing = np.full(target.shape, np.nan)
     while piece := list(islice(steps, PIECE_FRAMES)):
-        time_s, sightings, continuous, change, others = zip(*piece, strict=True)
-        yield Track(
-            np.array(time_s),
-            np.array([seen.points if seen else missing for seen in sightings], np.float32),
-            np.array(continuous),
-            np.array(change, np.float32),
-            np.array(others, np.uint8),
-        )
+        yield piece
+
+
+def track_of(steps: Sequence[Step], target: Target) -> Track:
+    time_s, sightings, continuous, change, others = zip(*steps, strict=True)
+    missing = np.full(target.shape, np.nan)
+    return Track(
+        np.array(time_s),
+        np.array([seen.points if seen else missing for seen in sightings], np.float32),
+        np.array(continuous),
+        np.array(change, np.float32),
+        np.array(others, np.uint8),
+    )
 
 
 def _thinned(frames: Iterable[Frame]) -> Iterator[Frame]:
@@ -150,7 +162,7 @@ class Tracker:
         return seen
 
     def _first_search(self, frame: Frame) -> list[Region]:
-        """Look for anyone, any way up: everywhere in the first frame, then a few views at a time."""
+        """Look for anyone, any way up: everywhere at first, and then a few views at a time."""
         if self._views is None:
             stages = _search_stages(frame.size)
             self._views = cycle([view for stage in stages for view in stage][1:])
