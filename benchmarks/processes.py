@@ -1,0 +1,44 @@
+"""What a whole process costs, from start to exit."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PEER_PYTHON = ROOT / ".venv-peer" / "bin" / "python"
+PEERS = ROOT / "benchmarks" / "peers"
+CORES = 2
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall_s: float
+    cpu_s: float
+    peak_mb: float
+    output: str
+
+    def __str__(self) -> str:
+        return f"{self.wall_s:6.2f} s wall {self.cpu_s:6.2f} s CPU {self.peak_mb:5.0f} MB"
+
+
+def cost_of(*command: str | Path) -> Cost:
+    """Run a command on two cores. Linux only."""
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
+    start = time.perf_counter()
+    with subprocess.Popen(
+        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    wall_s = time.perf_counter() - start
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return Cost(wall_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+
+
+def cost_of_analysis(recording: Path, kind: str) -> Cost:
+    return cost_of(sys.executable, "manage.py", "analyze", recording, "--kind", kind, "--json")
