@@ -1,7 +1,7 @@
 """Settings that are safe as they stand. docs/running.md lists the environment variables."""
 
 import os
-from importlib.resources import files
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -138,7 +138,10 @@ FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSETS / "static", ("plotly", str(files("plotly") / "package_data"))]
+STATICFILES_DIRS = [
+    ASSETS / "static",
+    ("plotly", str(distribution("plotly").locate_file("plotly/package_data"))),
+]
 WHITENOISE_USE_FINDERS = True
 
 CONTENT_SECURITY_POLICY = {

@@ -2,9 +2,8 @@ from allauth.account.adapter import DefaultAccountAdapter
 from django.http import HttpRequest
 from django.urls import reverse
 
+from reviewapp.accounts.credentials import change_password
 from reviewapp.accounts.models import User
-from reviewapp.audit import log
-from reviewapp.audit.actions import Action
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -15,7 +14,4 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return reverse("home")
 
     def set_password(self, user: User, password: str) -> None:
-        user.set_password(password)  # Slow on purpose, so not while holding the log.
-        with log.writing():
-            user.save(update_fields=["password"])
-            log.append(Action.PASSWORD_CHANGED, user, user, None)
+        change_password(user, password, actor=user)

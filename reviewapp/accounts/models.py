@@ -1,5 +1,3 @@
-from typing import ClassVar
-
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 
@@ -14,7 +12,7 @@ class User(ErasableRow, AbstractBaseUser):
     is_active = models.BooleanField(default=True)
     is_stand_in = models.BooleanField(default=False)
 
-    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+    objects = BaseUserManager()
 
     USERNAME_FIELD = "email"
 

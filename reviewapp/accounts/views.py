@@ -4,8 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 
+from reviewapp.accounts.credentials import create_first_account, first_account_token
 from reviewapp.accounts.forms import AccountForm
-from reviewapp.accounts.signup import create_first_account, first_account_token
 from reviewapp.forms import refusals_on, submitted
 
 

@@ -1,7 +1,7 @@
 """The demo: one study of rendered recordings, which every account may explore in every role."""
 
+from reviewapp.accounts.credentials import create_account
 from reviewapp.accounts.models import User
-from reviewapp.accounts.signup import create_account
 from reviewapp.analysis import jobs
 from reviewapp.analysis.models import Job
 from reviewapp.assessments import ASSESSMENTS
@@ -31,9 +31,8 @@ def load_demo() -> Study:
 
 
 def _stand_in(role: Role) -> User:
-    user = User(
-        name=f"Demo {role}", email=f"{role}@demo.invalid", is_active=False, is_stand_in=True
-    )
+    user = User(name=f"Demo {role}", is_active=False, is_stand_in=True)
+    user.email = f"{user.id}@demo.invalid"
     user.set_unusable_password()
     create_account(user)
     return user

@@ -64,6 +64,7 @@ class InvitationForm(forms.Form):
 
 class ParticipantForm(forms.ModelForm):  # type: ignore[type-arg]
     age = forms.IntegerField(min_value=0, max_value=120, required=False, help_text="In years.")
+    sex = forms.ChoiceField(choices=[("", "Not known"), *Participant.Sex.choices], required=False)
     reference = forms.ChoiceField(
         label="Reference diagnosis",
         choices=reference_choices,

@@ -7,8 +7,8 @@ from datetime import timedelta
 from django.utils import timezone
 
 from pipeline.errors import InputError
+from reviewapp.accounts.credentials import create_account
 from reviewapp.accounts.models import User
-from reviewapp.accounts.signup import create_account
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 from reviewapp.audit.models import digest

@@ -61,7 +61,7 @@ async function send(row, file, kind) {
 
   const details = { kind, file_name: file.name, code: code.value, reference: reference.value };
   const { message, url, isNew } = await put(file, details, progress);
-  outcome.className = `state ${url ? "done" : "failed"}`;
+  outcome.className = `state ${isNew ? "done" : url ? "known" : "failed"}`;
   if (url) {
     outcome.replaceChildren(Object.assign(document.createElement("a"), { href: url, textContent: message }));
     remove.remove();

@@ -8,7 +8,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import connection
 from django.urls import reverse
 
-from reviewapp.accounts.signup import first_account_token
+from reviewapp.accounts.credentials import first_account_token
 from reviewapp.analysis.supervisor import WORKERS, Service, Supervisor, prepare
 
 HOST = "127.0.0.1"

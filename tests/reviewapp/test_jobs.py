@@ -1,0 +1,126 @@
+from datetime import timedelta
+from threading import Event
+
+import psutil
+import pytest
+from django.utils import timezone
+
+from reviewapp.analysis import broker, jobs, work
+from reviewapp.analysis.models import Job, Measurement
+from reviewapp.audit.models import Entry
+from reviewapp.review.models import Case
+from tests.reviewapp.conftest import browser_of, run_jobs, upload, url
+from tests.reviewapp.servers import free_port
+
+
+def expire_leases():
+    Job.objects.update(lease_expires_at=timezone.now() - timedelta(seconds=1))
+
+
+def decoders():
+    return [p for p in psutil.Process().children() if "reviewapp.analysis.child" in p.cmdline()]
+
+
+def test_a_prediction_does_not_wait_for_the_playback_copy(study, cast, settings):
+    recording = upload(study, label="fading", confidence=0.7)
+    work.drain("analysis", Event())
+    case = Case.objects.get()
+    assert (case.prediction.label, case.prediction.confidence) == ("fading", 0.7)
+    assert case.prediction.model_version == recording.assessment.starter.version
+    expert = browser_of(cast.expert.user)
+    assert "not ready yet" in expert.get(url("case", study, case)).text
+
+    run_jobs()
+    assert "<audio" in expert.get(url("player", study, recording)).text
+    assert not list(settings.SCRATCH_ROOT.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("trouble", "code", "attempts"),
+    [("truncated", "truncated", 1), ("crash", "crashed", 3), ("hang", "stalled", 1)],
+)
+def test_a_bad_file_fails_alone_and_by_name(trouble, code, attempts, study, settings):
+    bad = upload(study, trouble=trouble)
+    good = upload(study)
+    job = jobs.claim("analysis")
+    usual, settings.JOB_STALL_S = settings.JOB_STALL_S, 1 if trouble == "hang" else 60
+    work.perform(job, Event())
+    settings.JOB_STALL_S = usual
+    work.drain("analysis", Event())
+    job = bad.analysis_job
+    assert (job.state, job.error_code, job.attempts) == ("failed", code, attempts)
+    assert Case.objects.get().recording == good
+    assert not decoders()
+
+
+def test_a_failure_is_shown_and_can_be_retried(study, cast):
+    recording = upload(study, trouble="truncated")
+    work.drain("analysis", Event())
+    coordinator = browser_of(cast.coordinator.user)
+    assert "The file is truncated." in coordinator.get(url("recordings", study)).text
+    for _ in range(2):
+        page = coordinator.post(url("retry", study, recording.analysis_job), follow=True)
+    assert "Waiting for a worker" in page.text
+    assert Entry.objects.filter(action="job.retried").count() == 1
+
+
+def test_a_worker_that_lost_its_lease_keeps_nothing(study, settings, monkeypatch):
+    upload(study)
+    slow = jobs.claim("analysis")
+    jobs.sweep()
+    assert jobs.claim("analysis") is None
+    expire_leases()
+    jobs.sweep()
+    successor = jobs.claim("analysis")
+    with pytest.raises(jobs.LeaseLostError):
+        jobs.renew(slow, 0.5)
+
+    monkeypatch.setattr(jobs, "renew", lambda job, progress: None)  # It gets as far as committing.
+    work.perform(slow, Event())
+    assert not Measurement.objects.exists()
+    work.perform(successor, Event())
+    assert Measurement.objects.count() == Case.objects.count() == 1
+    assert len(list((settings.MEDIA_ROOT / "measurements").iterdir())) == 1
+
+
+def test_the_sweep_gives_up_at_the_attempt_limit(study):
+    recording = upload(study)
+    for _ in range(jobs.MAX_ATTEMPTS):
+        assert jobs.claim("analysis")
+        expire_leases()
+        jobs.sweep()
+    assert recording.analysis_job.state == "failed"
+
+
+def test_the_sweep_wakes_only_lanes_that_nobody_is_working(study, monkeypatch):
+    upload(study)
+    upload(study)
+    jobs.claim("analysis")
+    woken = []
+    monkeypatch.setattr(jobs, "wake", woken.append)
+    jobs.sweep()
+    assert woken == ["media"]
+
+
+def test_shutting_down_hands_the_job_back_at_no_cost(study):
+    recording = upload(study, trouble="hang")
+    stopping = Event()
+    stopping.set()
+    work.perform(jobs.claim("analysis"), stopping)
+    assert (recording.analysis_job.state, recording.analysis_job.attempts) == ("queued", 0)
+    assert not decoders()
+
+
+def test_the_folder_broker_passes_over_unfinished_and_empty_messages(settings):
+    (settings.HOME / "broker" / "0_a.draft").write_text('{"half')
+    (settings.HOME / "broker" / "0_b.spare.msg").touch()
+    broker.wake("spare")
+    with broker.app.connection_for_read() as connection:
+        channel = connection.default_channel
+        assert channel.basic_get("spare").decode()[0] == ["spare"]
+        assert channel.basic_get("spare") is None
+
+
+def test_waking_a_worker_raises_nothing_while_redis_is_down(site):
+    site.environment["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}/0"
+    assert site.call(broker.wake, "analysis") == ""

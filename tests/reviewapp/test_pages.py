@@ -1,0 +1,119 @@
+import re
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from reviewapp.accuracy.report import panels
+from reviewapp.review.verdicts import record_verdict
+from reviewapp.studies.setup import change_settings
+from tests.reviewapp.conftest import browser_of, upload, url
+
+LISTS = ["recordings", "participants", "queue", "dashboard", "members", "log"]
+MARKUP = '<i>"&'
+
+
+def test_the_migrations_match_the_models(db):
+    call_command("makemigrations", check=True, dry_run=True)
+
+
+def test_query_counts_do_not_grow_with_the_study(study, cast, make_case):
+    founder = browser_of(cast.founder.user)
+
+    def grow():
+        record_verdict(make_case(reference="slow"), cast.founder, "slow", "A note")
+        make_case(confidence=0.99)
+        make_case()
+        upload(study)
+
+    def queries(name):
+        founder.get(url(name, study))  # The first look also records what was seen.
+        with CaptureQueriesContext(connection) as captured:
+            founder.get(url(name, study))
+        return len(captured)
+
+    grow()
+    few = {name: queries(name) for name in LISTS}
+    for _ in range(3):
+        grow()
+    assert all(queries(name) <= few[name] for name in LISTS)
+
+
+def test_users_text_stays_text_and_no_page_has_inline_code(study, cast, make_case):
+    change_settings(study, cast.founder.user, name=MARKUP)
+    case = make_case(code=MARKUP, file_name=MARKUP)
+    record_verdict(case, cast.founder, "slow", MARKUP)
+    paths = [
+        "/",
+        *(url(name, study) for name in [*LISTS, "settings", "upload"]),
+        url("case", study, case),
+        url("recording", study, case.recording),
+        url("participant", study, case.recording.participant),
+    ]
+    for path in paths:
+        page = browser_of(cast.founder.user).get(path, {"q": MARKUP})
+        assert "&lt;i&gt;" in page.text
+        assert "<i>" not in page.text
+        assert not re.search(r"<script(?![^>]*(src=|/json))|\s(on\w+|style)=|https?://", page.text)
+        policy = page["Content-Security-Policy"]
+        assert "default-src 'self'" in policy
+        assert ("unsafe" in policy) == (path == url("dashboard", study))
+
+
+def test_recordings_are_searched_and_filtered(study, cast, make_case):
+    make_case(code="Alpha")
+    make_case(code="Beta", confidence=0.99, file_name="100%.json")
+    upload(study, code="Gamma")
+    coordinator = browser_of(cast.coordinator.user)
+
+    def codes(**query):
+        page = coordinator.get(url("recordings", study), query).context["page"]
+        return [recording.participant.code for recording in page]
+
+    assert codes(page="99", state="nonsense", q="\0") == ["Gamma", "Beta", "Alpha"]
+    assert codes(q=" alp") == codes(state="waiting") == ["Alpha"]
+    assert codes(q="%") == codes(state="accepted") == ["Beta"]
+    assert codes(state="working") == ["Gamma"]
+
+
+def test_participants_are_added_and_edited_but_share_no_code(study, cast):
+    coordinator = browser_of(cast.coordinator.user)
+    coordinator.post(url("new_participant", study), {"code": "A1", "age": "34"})
+    assert "already has" in coordinator.post(url("new_participant", study), {"code": "a1"}).text
+    page = url("participant", study, study.participants.get())
+    coordinator.post(page, {"code": "A1", "reference": "slow"})
+    assert study.participants.get().reference == "slow"
+
+
+@pytest.mark.parametrize("threshold", ["90", "0.4", "nan", ""])
+def test_an_impossible_threshold_is_refused(threshold, study, cast):
+    form = {"name": "Pilot", "spot_check_percent": "25", "reading_mode": "blind"}
+    coordinator = browser_of(cast.coordinator.user)
+    refused = coordinator.post(url("settings", study), form | {"threshold": threshold})
+    assert list(refused.context["form"].errors) == ["threshold"]
+    coordinator.post(url("settings", study), form | {"threshold": "0.95"})
+    study.refresh_from_db()
+    assert (study.threshold, study.spot_check_rate, study.reading_mode) == (0.95, 0.25, "blind")
+
+
+def test_the_dashboard_keeps_cases_with_and_without_references_apart(study, cast, make_case):
+    make_case(label="slow", confidence=0.99, reference="slow")
+    record_verdict(make_case(label="slow", reference="steady"), cast.expert, "steady")
+    make_case(label="slow", confidence=0.99, reference="tourette")  # Another disorder, here.
+    record_verdict(make_case(), cast.expert, "unassessable")
+    make_case()
+    with_references, without = panels(study)
+    assert with_references.accuracy.model.estimate.value == 0.25
+    assert with_references.accuracy.overall.estimate.value == 0.75
+    assert (without.cases, without.waiting, without.unassessable) == (2, 1, 1)
+    text = browser_of(cast.auditor.user).get(url("dashboard", study)).text
+    for words in ("with 2 of the 4 diagnoses", "Not measurable", "taken to be right"):
+        assert words in text
+
+
+def test_the_model_card_is_a_page(cast):
+    expert = browser_of(cast.expert.user)
+    assert "<h1>" in expert.get(reverse("model_card", args=["tics"])).text
+    assert expert.get(reverse("model_card", args=["juggling"])).status_code == 404

@@ -1,0 +1,155 @@
+"""The whole product from outside: a real server, broker, worker, analysis and browser."""
+
+import re
+import shutil
+from pathlib import Path
+
+import psutil
+import pytest
+import redis
+from playwright.sync_api import expect, sync_playwright
+
+from pipeline.synthetic.recordings import render_tics
+from reviewapp.analysis import ingest
+from reviewapp.analysis.files import scratch_folder
+from reviewapp.studies.models import Study
+from reviewapp.studies.setup import create_study
+from tests.needs import need
+from tests.reviewapp.servers import wait_for
+
+PATIENCE_MS = 60_000
+ANALYSIS_JOB = "SELECT state, attempts FROM analysis_job WHERE task = 'analysis'"
+
+
+@pytest.fixture(scope="module")
+def clips(tmp_path_factory):
+    """Too short for the model to decide, so each is sure to reach the queue."""
+    folder = tmp_path_factory.mktemp("clips")
+    for label, seconds in [("tourette", 12), ("control", 8)]:
+        render_tics(folder / f"{label}.mp4", label, seed=1, duration_s=seconds)
+    return folder
+
+
+@pytest.fixture
+def page():
+    chromium = shutil.which("chromium")
+    need(chromium, "Chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        yield page
+
+
+def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
+    site.environment["REDIS_URL"] = redis_url
+    site.serve()
+    address, first_account = site.links
+    errors, requests = [], []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+    page.on("request", lambda request: requests.append(request.url))
+
+    def go(name):
+        page.get_by_role("link", name=name, exact=True).click()
+
+    def press(name):
+        page.get_by_role("button", name=name, exact=True).click()
+
+    page.goto(first_account)
+    page.get_by_label("Your name").fill("Founder")
+    page.get_by_label("Email").fill("founder@example.org")
+    for box in page.get_by_label("Password").all():
+        box.fill("a long pass phrase")
+    press("Create account")
+    go("Create a study")
+    page.get_by_label("Name").fill("Pilot")
+    press("Create study")
+
+    go("Upload recordings")
+    page.locator("#files").set_input_files([clips / "tourette.mp4", clips / "control.mp4"])
+    for row, label in enumerate(["tourette", "control"]):
+        page.get_by_label("Reference diagnosis").nth(row).select_option(label)
+    press("Upload")
+    expect(page.locator(".state.waiting")).to_have_count(2)
+
+    go("Dashboard")
+    overall = page.locator("[data-figure=overall]")
+    expect(overall).to_contain_text("Too little to go on")
+
+    go("Review")
+    for _ in range(2):
+        go("Review next")
+        expect(page.get_by_role("heading", name="Prediction")).to_have_count(0)
+        expect(page.locator("#player")).to_have_js_property("readyState", 4)
+        strip = page.get_by_role("slider", name="Position in the recording")
+        strip.click()
+        duration, position = page.evaluate("[player.duration, player.currentTime]")
+        assert position == pytest.approx(duration / 2, abs=0.1)
+        page.evaluate("player.currentTime = 2.5")
+        expect(strip).to_have_attribute("aria-valuenow", "2")
+        strip.press("ArrowRight")
+        expect(page.locator("#player")).to_have_js_property("currentTime", 3.5)
+
+        page.get_by_label("Tourette syndrome" if duration > 10 else "Healthy control").check()
+        press("Record verdict")
+        expect(page.get_by_role("heading", name="Prediction")).to_be_visible()
+        expect(page.get_by_text("Reading mode: measurements")).to_be_visible()
+
+    go("See the dashboard")
+    expect(overall).to_contain_text(re.compile(r"Overall\s+100\s%"))
+    expect(page.locator(".plot .point")).to_have_count(3)
+
+    go("Log")
+    expect(page.locator("summary", has_text="Gave a verdict")).to_have_count(2)
+    expect(page.get_by_text("The chain is intact")).to_be_visible()
+
+    assert errors == []
+    assert [url for url in requests if not url.startswith((address, "data:"))] == []
+    assert "cmdstat_lpush" in redis.from_url(redis_url).info("commandstats")
+    assert [path for path in site.home.rglob("*") if path.stat().st_mode & 0o077] == []
+    assert site.press_ctrl_c() == []
+
+
+def add_clip(path):
+    with Path(path).open("rb") as file, scratch_folder() as folder:
+        arrival = ingest.receive(file.read, Path(path).stat().st_size, "clip.mp4", folder)
+        study = create_study(Study(name="Pilot"), None)
+        ingest.add_recording(study, arrival, "tics", "P1", "", None)
+
+
+def frozen_decoder(site):
+    """Catch the analysis in mid-job, and hold it there."""
+    (decoder,) = wait_for(lambda: site.worker("analysis").children())
+    decoder.suspend()
+    assert site.sql(ANALYSIS_JOB) == [("running", 1)]
+    return decoder
+
+
+@pytest.mark.parametrize("broker", ["folder", "redis"])
+def test_a_worker_killed_in_mid_job_leaves_exactly_one_result(broker, site, clips, request):
+    if broker == "redis":
+        site.environment["REDIS_URL"] = request.getfixturevalue("redis_url")
+    site.environment["MOTORLENS_LEASE_S"] = "4"
+    site.serve()
+    site.call(add_clip, str(clips / "tourette.mp4"))
+    decoder = frozen_decoder(site)
+    site.worker("analysis").kill()
+    decoder.resume()
+
+    wait_for(lambda: site.sql(ANALYSIS_JOB) == [("done", 2)])
+    for table in ("analysis_measurement", "analysis_prediction", "review_case", "review_routing"):
+        assert site.sql(f"SELECT count(*) FROM {table}") == [(1,)]
+    assert site.sql("SELECT count(*) FROM audit_entry WHERE action LIKE '%.analysed'") == [(1,)]
+    assert not decoder.is_running() or decoder.status() == psutil.STATUS_ZOMBIE
+
+
+def test_ctrl_c_in_mid_job_stops_everything_and_loses_nothing(site, clips):
+    site.serve()
+    site.call(add_clip, str(clips / "tourette.mp4"))
+    frozen_decoder(site)
+    assert site.press_ctrl_c() == []
+    assert site.sql(ANALYSIS_JOB) == [("queued", 0)]
+    assert "Traceback" not in site.output.read_text()
+    site.serve()
+    wait_for(lambda: site.sql(ANALYSIS_JOB) == [("done", 1)])
