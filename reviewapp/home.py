@@ -1,10 +1,9 @@
 """The data folder, which holds all that an installation stores outside a database server."""
 
+import fcntl
 import os
 import secrets
-from contextlib import suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from platformdirs import user_data_path
 
@@ -12,8 +11,10 @@ from platformdirs import user_data_path
 def prepare_home() -> Path:
     """Create the folder. From here on, this process writes files that only their owner can read."""
     os.umask(0o077)
+    for name in ("MOTORLENS_HOME", "MOTORLENS_NETWORKS"):
+        if folder := os.environ.get(name):  # Child processes start in another directory.
+            os.environ[name] = str(Path(folder).expanduser().resolve())
     home = Path(os.environ.get("MOTORLENS_HOME") or user_data_path("motorlens"))
-    home = home.expanduser().resolve()
     home.mkdir(parents=True, exist_ok=True)
     for name in ("broker", "files", "scratch"):
         (home / name).mkdir(exist_ok=True)
@@ -22,11 +23,9 @@ def prepare_home() -> Path:
 
 def secret_key(home: Path) -> str:
     """The installation's secret, generated on first use."""
-    path = home / "secret-key"
-    if not path.exists():
-        # A link appears whole and never overwrites, so processes that start together agree.
-        with NamedTemporaryFile("w", dir=home) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            path.hardlink_to(draft.name)
-    return path.read_text()
+    with (home / "secret-key").open("a+") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)  # So that processes which start together agree.
+        if file.seek(0, os.SEEK_END) == 0:
+            file.write(secrets.token_urlsafe(50))
+        file.seek(0)
+        return file.read()

@@ -7,13 +7,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist, fmean
+from statistics import fmean
 from typing import NamedTuple
 
 OTHER = "other"
 UNASSESSABLE = "unassessable"
 
-Z_95 = NormalDist().inv_cdf(0.975)
+TAIL = 0.025
 
 
 class Outcome(NamedTuple):
@@ -103,7 +103,7 @@ def against_experts(outcomes: Sequence[Outcome]) -> HybridAccuracy:
 def balanced_accuracy(answers: Iterable[Answer]) -> Accuracy:
     """The mean recall over the true labels seen, with a 95 % interval.
 
-    The recalls' Wilson intervals are combined by recovering their variances (MOVER).
+    The recalls' intervals are combined by recovering their variances (MOVER).
     """
     judged = _judged(answers)
     by_label = defaultdict(list)
@@ -143,17 +143,22 @@ def _counts(answers: Sequence[Answer]) -> tuple[int, int, int, int]:
 
 
 def _recall(answers: Sequence[Answer]) -> Estimate:
-    """Wilson's interval on Kish's effective number of people, as if each always got one answer."""
+    """With the Clopper-Pearson interval for Kish's effective number of people.
+
+    That takes a person's recordings to be all right or all wrong, which errs on the wide side.
+    """
+    from scipy.special import betaincinv  # Slow to import, and every command loads this module.
+
     by_person: defaultdict[Hashable, float] = defaultdict(float)
     for answer in answers:
         by_person[answer.participant] += answer.weight
     total = sum(answer.weight for answer in answers)
     recall = sum(answer.weight for answer in answers if answer.right) / total
     people = total**2 / sum(weight**2 for weight in by_person.values())
-    shrink = Z_95**2 / people
-    centre = (recall + shrink / 2) / (1 + shrink)
-    spread = math.sqrt(shrink * recall * (1 - recall) + shrink**2 / 4) / (1 + shrink)
-    return Estimate(recall, centre - spread, centre + spread)
+    right, wrong = recall * people, (1 - recall) * people
+    low = float(betaincinv(right, wrong + 1, TAIL)) if right else 0.0
+    high = float(betaincinv(right + 1, wrong, 1 - TAIL)) if wrong else 1.0
+    return Estimate(recall, low, high)
 
 
 def _extrapolate(cases: Sequence[Outcome]) -> list[Answer] | None:

@@ -77,9 +77,14 @@ def main() -> None:
     task = {"analysis": analysis, "playback": playback, "demo": demo}[request["task"]]
     assessment = resolve_name(request["assessment"])()
     try:
-        send(answer=task(assessment, request["source"], Path(request["folder"]), progress))
+        answer = task(assessment, request["source"], Path(request["folder"]), progress)
     except InputError as error:
         send(error=[error.code, error.message])
+        return
+    if answer:  # Flushing a large file can outlast a lease, so do it while the heartbeat runs.
+        with Path(answer["path"]).open("rb") as file:
+            os.fsync(file.fileno())
+    send(answer=answer)
 
 
 def _exit_with_parent() -> None:

@@ -34,10 +34,10 @@ def test_one_true_label_gives_counts_but_no_estimate():
     assert against_experts([]).overall.cases == against_references([]).model.cases == 0
 
 
-def test_the_interval_keeps_wilsons_width_when_no_error_has_been_seen():
+def test_the_interval_keeps_its_width_when_no_error_has_been_seen():
     estimate = balanced_accuracy(answers("a", 10, 0) + answers("b", 10, 0)).estimate
-    wilson = binomtest(10, 10).proportion_ci(method="wilson").low
-    assert (estimate.low, estimate.high) == pytest.approx((1 - (1 - wilson) / 2**0.5, 1))
+    exact = binomtest(10, 10).proportion_ci(method="exact").low
+    assert (estimate.low, estimate.high) == pytest.approx((1 - (1 - exact) / 2**0.5, 1))
 
 
 def test_more_recordings_of_the_same_people_do_not_narrow_the_interval():
@@ -123,4 +123,4 @@ def test_estimates_are_centred_and_their_intervals_cover_the_truth(measure):
     for name, truth in [("model", 1 - 0.065 - 0.033), ("overall", 1 - 0.9 * 0.033)]:
         estimates = [getattr(study, name).estimate for study in studies]
         assert fmean(each.value for each in estimates) == pytest.approx(truth, abs=0.01)
-        assert fmean(each.low <= truth <= each.high for each in estimates) >= 0.93
+        assert fmean(each.low <= truth <= each.high for each in estimates) >= 0.95

@@ -73,14 +73,14 @@ class Site:
         self.server = None
         self.environment = os.environ | {
             "DJANGO_SETTINGS_MODULE": "reviewapp.settings",
-            "MOTORLENS_HOME": str(self.home),
+            "MOTORLENS_HOME": "home",
             "DATABASE_URL": "",
         }
 
     def manage(self, *arguments):
-        command = [sys.executable, "manage.py", *arguments]
+        command = [sys.executable, ROOT / "manage.py", *arguments]
         done = subprocess.run(
-            command, cwd=ROOT, env=self.environment, capture_output=True, text=True, timeout=150
+            command, cwd=self.home.parent, env=self.environment, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
         return done.stdout
@@ -94,8 +94,8 @@ class Site:
     def serve(self):
         with self.output.open("w") as output:
             self.server = psutil.Popen(
-                [sys.executable, "manage.py", "serve", "--port", "0"],
-                cwd=ROOT,
+                [sys.executable, ROOT / "manage.py", "serve", "--port", "0"],
+                cwd=self.home.parent,
                 env=self.environment,
                 stdout=output,
                 stderr=output,

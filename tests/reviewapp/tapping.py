@@ -47,8 +47,11 @@ class Tapping(Assessment):
         return Result(10.0, quality, prediction, {"taps": 4711}, {"because": "the rhythm"})
 
     def write_playback(self, recording, folder, progress):
-        if not json.loads(recording.read_text()).get("sound", True):
-            return None
+        match json.loads(recording.read_text()).get("sound"):
+            case False:
+                return None
+            case "garbled":
+                raise InputError("garbled", "The sound is garbled.")
         (folder / "copy.wav").write_bytes(b"0123456789")
         return Playback(folder / "copy.wav", "audio/wav")
 

@@ -64,6 +64,15 @@ def test_a_failure_is_shown_and_can_be_retried(study, cast):
     assert Entry.objects.filter(action="job.retried").count() == 1
 
 
+def test_a_failed_playback_copy_spares_the_prediction_and_is_shown(study, cast, make_case):
+    case = make_case(sound="garbled")
+    assert (
+        "The sound is garbled." in browser_of(cast.expert.user).get(url("case", study, case)).text
+    )
+    failed = browser_of(cast.coordinator.user).get(url("recordings", study), {"state": "failed"})
+    assert url("retry", study, case.recording.playback_job) in failed.text
+
+
 def test_a_worker_that_lost_its_lease_keeps_nothing(study, settings, monkeypatch):
     upload(study)
     slow = jobs.claim("analysis")

@@ -17,7 +17,7 @@ from reviewapp.studies.models import Member, ReadingMode, Role
 
 FILTERS = {
     "working": ("Being analysed", Q(jobs__task=Job.Task.ANALYSIS, jobs__state__in=Job.ACTIVE)),
-    "failed": ("Failed", Q(jobs__task=Job.Task.ANALYSIS, jobs__state=Job.State.FAILED)),
+    "failed": ("Failed", Q(id__in=Job.objects.filter(state=Job.State.FAILED).values("recording"))),
     **{state.value: (state.label, Q(case__state=state)) for state in Case.State},
 }
 
