@@ -45,11 +45,12 @@ def open_media(path: Path) -> InputContainer:
 
 def unreadable(path: Path) -> InputError:
     """Why nothing could be decoded from a file."""
-    if is_truncated(path):
-        message = "The file is truncated, and nothing in it can be read. Copy it again."
-        return InputError("truncated", message)
     with path.open("rb") as file:
         head = file.read(512)
+    # A camera writes an MP4's index last, so one that ran out of power leaves none.
+    if is_truncated(path) or head[4:8] == b"ftyp":
+        message = "The file is truncated or damaged, and nothing in it can be read. Copy it again."
+        return InputError("truncated", message)
     if any(mark in head for mark in PLAYLIST_MARKS):
         return InputError("playlist", "The file is a playlist, not a recording.")
     return InputError("not_media", "The file is not a video or sound recording that can be read.")

@@ -7,11 +7,13 @@ they only change the affine map from there to the stored planes.
 
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
 from av import VideoFormat, VideoFrame
 from av.video.reformatter import ColorRange, ColorTrc
+from cv2.typing import MatLike
 
 from pipeline.media.orientation import Orientation
 from pipeline.types import Floats, Pixels
@@ -39,32 +41,17 @@ class Frame:
 
         Past the picture's edge, its last pixels are extended, or else it is black.
         """
-        planes, layout = self._planes
-        channels = [
-            cv2.warpAffine(
-                plane,
-                to_plane @ to_picture,
-                size,
-                flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-                borderMode=cv2.BORDER_REPLICATE if extend else cv2.BORDER_CONSTANT,
-                borderValue=(black,),
-            )
-            for plane, to_plane, black in zip(planes, layout.to_planes, layout.black, strict=True)
-        ]
-        rgb = cv2.transform(cv2.merge(channels), layout.to_rgb)
-        if rgb.dtype != np.uint8:
-            rgb = cv2.convertScaleAbs(rgb)
-        return np.asarray(cv2.LUT(rgb, _pq_to_sdr()) if layout.pq else rgb, np.uint8)
+        return Crop(self, to_picture, size, extend).rgb()
 
     def thumbnail(self) -> Floats:
         """Brightness from 0 to 1 on a coarse grid, as stored, for comparing frames."""
-        planes, layout = self._planes
+        planes, layout = self.planes
         grid = cv2.resize(planes[0], (2 * THUMBNAIL_CELLS,) * 2, interpolation=cv2.INTER_NEAREST)
         cells = cv2.resize(grid, (THUMBNAIL_CELLS,) * 2, interpolation=cv2.INTER_AREA)
-        return np.multiply(cells, 1 / 2**layout.bits, dtype=np.float32)
+        return cells.astype(np.float32) / np.float32(2**layout.bits)
 
     @cached_property
-    def _planes(self) -> tuple[list[Pixels], "_Layout"]:
+    def planes(self) -> tuple[list[MatLike], "_Layout"]:
         stored = self.stored
         if not _is_planar_yuv(stored.format.name):
             stored = stored.reformat(format="yuv444p", dst_colorspace="ITU601", threads=1)
@@ -76,12 +63,48 @@ class Frame:
             (stored.colorspace, stored.color_range, stored.color_trc),
             stored.interlaced_frame,
         )
-        dtype = np.uint8 if layout.bits == 8 else np.uint16
-        planes = [
-            np.frombuffer(plane, dtype).reshape(plane.height, -1)[:: layout.row_step, : plane.width]
-            for plane in stored.planes[:3]
-        ]
-        return planes, layout
+        return [_rows(plane, layout) for plane in stored.planes[:3]], layout
+
+
+class Crop:
+    """A crop whose colour is only sampled if it is asked for."""
+
+    def __init__(
+        self, frame: Frame, to_picture: Floats, size: tuple[int, int], extend: bool = True
+    ) -> None:
+        self._planes, self._layout = frame.planes
+        self._to_picture, self._size = to_picture, size
+        self._border = cv2.BORDER_REPLICATE if extend else cv2.BORDER_CONSTANT
+        self._luma = self._sample(0)
+
+    def grey(self) -> Pixels:
+        return _eight_bit(self._luma, 2 ** (8 - self._layout.bits))
+
+    def rgb(self) -> Pixels:
+        yuv = cv2.merge([self._luma, self._sample(1), self._sample(2)])
+        rgb = _eight_bit(cv2.transform(yuv, self._layout.to_rgb))
+        return _eight_bit(cv2.LUT(rgb, _pq_to_sdr())) if self._layout.pq else rgb
+
+    def _sample(self, plane: int) -> MatLike:
+        return cv2.warpAffine(
+            self._planes[plane],
+            self._layout.to_planes[plane] @ self._to_picture,
+            self._size,
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=self._border,
+            borderValue=(self._layout.black[plane],),
+        )
+
+
+def _rows(plane: Any, layout: "_Layout") -> MatLike:
+    """A view of a decoder's plane, without the padding at the end of each row."""
+    values = np.frombuffer(plane, np.uint8 if layout.bits == 8 else np.uint16)
+    return values.reshape(plane.height, -1)[:: layout.row_step, : plane.width]
+
+
+def _eight_bit(image: MatLike, gain: float = 1) -> Pixels:
+    scaled = image if image.dtype == np.uint8 else cv2.convertScaleAbs(image, alpha=gain)
+    return np.asarray(scaled, np.uint8)
 
 
 @dataclass(frozen=True)

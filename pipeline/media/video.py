@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -24,8 +27,10 @@ from pipeline.types import Progress, ignore_progress
 
 DEFAULT_FRAME_S = 1 / 30
 MAX_LAST_FRAME_S = 1.0
-# Fixed, so that a damaged stream is patched up alike on every machine.
-DECODER_THREADS = 4
+# Threads only pay on large pictures. Their number is not the machine's, so that a damaged stream is
+# patched up alike everywhere.
+PIXELS_PER_THREAD, MAX_THREADS = 500_000, 4
+BATCHES_AHEAD, BATCH_PIXELS, MAX_BATCH_FRAMES = 6, 8_000_000, 16
 
 
 class Video:
@@ -43,9 +48,10 @@ class Video:
         except InputError:
             self.container.close()
             raise
+        self._pixels = max(1, self.stream.width * self.stream.height)
         self.stream.codec_context.options = {"max_pixels": str(2 * limits.MAX_PIXELS)}
         self.stream.thread_type = "AUTO"
-        self.stream.thread_count = DECODER_THREADS
+        self.stream.thread_count = min(self._pixels // PIXELS_PER_THREAD + 1, MAX_THREADS)
 
         self.clock = Clock(float(self.stream.time_base or 0))
         self.size = (0, 0)
@@ -53,12 +59,14 @@ class Video:
         self._orientation = Orientation()
         self._last: Frame | None = None
         self._damaged = False
+        self._reader = ThreadPoolExecutor(1)
         self._is_avi = self.container.format.name == "avi"
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._reader.shutdown(cancel_futures=True)
         self.container.close()
 
     def frames(self, progress: Progress = ignore_progress) -> Iterator[Frame]:
@@ -69,8 +77,26 @@ class Video:
         if self._last is None:
             raise unreadable(self.path)
 
+    def frames_ahead(self, progress: Progress = ignore_progress) -> Iterator[Frame]:
+        """The frames for a tracker, decoded from now on by another thread that keeps ahead."""
+        if self.stream.codec_context.name == "h264":
+            # Deblocking is a fifth of the decoding, and moves no landmark by much.
+            self.stream.codec_context.options |= {"skip_loop_filter": "all"}
+        frames = self.frames(progress)
+        count = min(BATCH_PIXELS // self._pixels + 1, MAX_BATCH_FRAMES)
+
+        def order() -> Future[list[Frame]]:
+            return self._reader.submit(list, islice(frames, count))
+
+        def deliver(orders: deque[Future[list[Frame]]]) -> Iterator[Frame]:
+            while batch := orders.popleft().result():
+                orders.append(order())
+                yield from batch
+
+        return deliver(deque(order() for _ in range(BATCHES_AHEAD)))
+
     def packets(self, progress: Progress, *streams: Stream) -> Iterator[Packet[Stream]]:
-        read_bytes, size_bytes = 0, self.container.size
+        read_bytes, size_bytes = 0, self.path.stat().st_size
         for packet in read_packets(self.container, *streams):
             read_bytes = max(read_bytes, packet.pos or 0)
             progress(read_bytes / size_bytes)

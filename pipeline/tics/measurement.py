@@ -12,7 +12,7 @@ from pipeline.tics.findings import findings
 from pipeline.tics.runs import find_jumps, runs
 from pipeline.tics.signals import signals_of
 from pipeline.tracking.track import Track
-from pipeline.types import Floats
+from pipeline.types import Bools, Floats
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class TicMeasurement:
     features: Floats
     """One row for each whole second, NaN where the face was not tracked."""
     quality: tuple[Finding, ...]
+
+    @property
+    def tracked(self) -> Bools:
+        return np.isfinite(self.features[:, 0])
 
     @classmethod
     def of(

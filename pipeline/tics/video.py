@@ -24,9 +24,9 @@ def measure(recording: Path, target: Path, progress: Progress = ignore_progress)
     """Landmarks go to the file as they come. Only the markers, a twentieth of them, are held."""
     markers, flow = [], []
     with Video(recording) as video, ZipFile(target, "w") as file:
-        faces = Faces()
+        frames, faces = video.frames_ahead(progress), Faces()
         before: list[Step] = []
-        for number, steps in enumerate(follow(video.frames(progress), faces)):
+        for number, steps in enumerate(follow(frames, faces)):
             piece = track_of(steps, faces)
             add_landmarks(file, piece, number)
             markers.append(replace(piece, points=markers_of(piece.points)))
