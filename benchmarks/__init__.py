@@ -1,1 +1,1 @@
-"""Speed and accuracy beside their targets. `make bench` runs all; `python -m benchmarks NAME` one."""
+"""Figures beside their targets. `make bench` runs them all, `python -m benchmarks NAME` one."""

@@ -35,4 +35,5 @@ class Logistic:
     def probabilities(self, rows: Floats) -> Floats:
         logits = rows @ self.weights.T + self.intercepts
         odds: Floats = np.exp(logits - logits.max(axis=-1, keepdims=True))
-        return odds / odds.sum(axis=-1, keepdims=True)
+        odds /= odds.sum(axis=-1, keepdims=True)
+        return odds

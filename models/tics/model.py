@@ -33,7 +33,7 @@ class Detector:
         """That of a tic in each second, or NaN. Rounded here, so the scores match what is shown."""
         if measurement.feature_names != self.feature_names:
             raise InputError("other_features", "The model was trained on other measurements.")
-        tracked = np.isfinite(measurement.features).all(axis=1)
+        tracked = measurement.tracked
         probability = np.full(len(tracked), np.nan)
         probability[tracked] = self.forest.probabilities(measurement.features[tracked])[:, 1]
         return probability.round(3)
@@ -85,7 +85,7 @@ class TicModel:
     ) -> Iterator[Finding]:
         if scores is None:
             return
-        features = measurement.features[np.isfinite(measurement.features).all(axis=1)]
+        features = measurement.features[measurement.tracked]
         too_large = np.any(features > self.detector.largest, axis=1).mean()
         if too_large > MAX_SHARE_BEYOND_TRAINING or not self.classifier.covers(scores):
             yield Finding(

@@ -7,40 +7,12 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
-from pipeline.synthetic.anatomy import CONTROLS, SHIFTS, TURNS, columns
+from pipeline.synthetic.anatomy import CONTROLS, SHIFTS, TURNS
+from pipeline.synthetic.repertoire import BLINK, EXPRESSIONS, TICS, Action, peak, varied_peak
 from pipeline.types import Bools, Floats
 
-Action = Mapping[str, float]
-"""A typical peak for each control. One named without a side stands for both."""
-
-BLINK: Action = {"lid": 1}
-TICS: dict[str, Action] = {
-    "blink_bout": BLINK,
-    "hard_blink": {"lid": 1, "brow_up": -0.05, "brow_in": 0.02, "cheek_up": 0.05},
-    "wink": {"left_lid": 1, "left_cheek_up": 0.06, "left_corner_up": 0.04, "left_brow_up": -0.03},
-    "brow_raise": {"brow_up": 0.08},
-    "frown": {"brow_in": 0.06, "brow_up": -0.03},
-    "nose_wrinkle": {"nostril_up": 0.06, "lip_up": 0.03, "brow_in": 0.02, "cheek_up": 0.02},
-    "grimace": {"corner_out": 0.08, "corner_up": 0.04, "cheek_up": 0.04, "lid": 0.3},
-    "mouth_stretch": {"corner_out": 0.08, "corner_up": -0.03},
-    "mouth_pull": {"left_corner_out": 0.09, "left_corner_up": 0.05, "mouth_aside": 0.04},
-    "mouth_twist": {"mouth_aside": 0.09},
-    "jaw_jerk": {"jaw_down": 0.11},
-    "head_nod": {"nod": 0.13},
-    "head_turn": {"turn": 0.15},
-    "head_tilt": {"tilt": 0.1},
-    "head_jerk": {"shift_x": 0.11, "shift_y": 0.05},
-}
-# Kept out of training, so that the detector can be tried on movements that it has never seen.
-UNSEEN_TICS: dict[str, Action] = {
-    "pucker": {"corner_out": -0.08, "lip_up": 0.02},
-    "one_brow": {"left_brow_up": 0.1},
-    "sneer": {"left_nostril_up": 0.08, "left_corner_up": 0.05, "lip_up": 0.03},
-    "jaw_swing": {"jaw_aside": 0.12},
-    "gape": {"jaw_down": 0.08, "brow_up": 0.05},
-    "head_toss": {"nod": -0.08, "turn": 0.08, "shift_y": -0.1},
-}
 TIC_SECOND_SHARE = 0.08
+SETTLING = {**dict.fromkeys(TURNS, 0.05), "shift_x": 0.15, "shift_y": 0.1, "zoom": 0.02}
 
 
 @dataclass(frozen=True)
@@ -116,23 +88,27 @@ class Behaviour:
 
 
 def _tics(habits: Habits, duration_s: int, rng: Generator) -> Iterator[Movement]:
-    time_s = 0.0
-    while (time_s := time_s + rng.gamma(3, 20 / habits.bouts_per_min)) < duration_s:
+    def pause_s() -> float:
+        return rng.gamma(3, 20 / habits.bouts_per_min)
+
+    time_s = rng.random() * pause_s()  # Filming starts part of the way through one.
+    while time_s < duration_s:
         for _ in range(1 + rng.poisson(habits.tics_per_bout - 1)):
-            action = habits.repertoire[rng.integers(len(habits.repertoire))]
+            action = habits.repertoire[int(rng.integers(len(habits.repertoire)))]
             if action is BLINK:
                 movements = [*_blink_bout(time_s, rng)]
             else:
                 rise_s = rng.uniform(0.12 if set(action) & {*TURNS, *SHIFTS} else 0.07, 0.3)
                 hold_s, fall_s = min(rng.exponential(0.25), 2), rise_s * rng.uniform(1, 1.6)
-                movements = [Movement(time_s, rise_s, hold_s, fall_s, _varied(action, rng))]
+                movements = [Movement(time_s, rise_s, hold_s, fall_s, varied_peak(action, rng))]
             yield from movements
             time_s = movements[-1].end_s + rng.uniform(0.05, 0.6)
+        time_s += pause_s()
 
 
 def _blink_bout(time_s: float, rng: Generator) -> Iterator[Movement]:
     for _ in range(rng.integers(3, 7)):
-        blink = Movement(time_s, 0.07, rng.uniform(0.04, 0.08), 0.1, _peak(BLINK))
+        blink = Movement(time_s, 0.07, rng.uniform(0.04, 0.08), 0.1, peak(BLINK))
         yield blink
         time_s = blink.end_s + rng.uniform(0.02, 0.1)
 
@@ -145,56 +121,25 @@ def _ordinary(duration_s: int, rng: Generator) -> Iterator[Movement]:
     slowness = rng.uniform(0.8, 2.2)
     for time_s in moments(rng.uniform(8, 40), apart_s=0.9):
         rise_s, hold_s, fall_s = slowness * rng.uniform([0.05, 0, 0.09], [0.09, 0.1, 0.16])
-        yield Movement(time_s, rise_s, hold_s, fall_s, _peak({"lid": rng.uniform(0.6, 1)}))
+        yield Movement(time_s, rise_s, hold_s, fall_s, peak({"lid": rng.uniform(0.6, 1)}))
         if rng.random() < 0.08:
-            yield Movement(time_s + 0.35 * slowness, rise_s, hold_s, fall_s, _peak(BLINK))
+            yield Movement(time_s + 0.35 * slowness, rise_s, hold_s, fall_s, peak(BLINK))
     for time_s in moments(rng.uniform(2, 12)):  # The lids follow the gaze, and the head a little.
         glance = {"lid": rng.uniform(-0.15, 0.5), "turn": rng.normal(0, 0.008)}
-        yield Movement(time_s, 0.1, rng.uniform(0.3, 4), 0.15, _peak(glance))
+        yield Movement(time_s, 0.1, rng.uniform(0.3, 4), 0.15, peak(glance))
     for time_s in moments(rng.uniform(0.5, 3)):  # Settling in the chair.
-        settle = dict(
-            zip((*TURNS, *SHIFTS), rng.normal(0, [0.05] * 3 + [0.15, 0.1, 0.02]), strict=True)
-        )
-        yield Movement(
-            time_s, rng.uniform(1, 3), rng.uniform(0, 10), rng.uniform(1, 3), _peak(settle)
-        )
-    for time_s in moments(
-        rng.uniform(1, 8)
-    ):  # An expression that comes and goes, faintly or slowly.
-        action = list(TICS.values())[rng.integers(3, 11)]
-        pace_s = rng.uniform(0.3, 3)
-        yield Movement(
-            time_s, pace_s, rng.uniform(0, 4), pace_s, _varied(action, rng) * 0.12 * pace_s
-        )
+        settle = peak({name: rng.normal(0, size) for name, size in SETTLING.items()})
+        yield Movement(time_s, rng.uniform(1, 3), rng.uniform(0, 10), rng.uniform(1, 3), settle)
+    for time_s in moments(rng.uniform(1, 8)):  # An expression that is either faint or slow.
+        action = EXPRESSIONS[rng.choice(list(EXPRESSIONS))]
+        pace_s, hold_s = rng.uniform(0.3, 3), rng.uniform(0, 4)
+        yield Movement(time_s, pace_s, hold_s, pace_s, varied_peak(action, rng) * 0.12 * pace_s)
 
 
 def _sway(rng: Generator) -> Floats:
-    hertz = np.exp(rng.uniform(np.log(0.03), np.log(0.7), (5, len(CONTROLS))))
-    size = np.zeros(len(CONTROLS))
-    size[columns(TURNS)] = np.exp(rng.uniform(np.log(0.001), np.log(0.015)))
-    size[columns(SHIFTS)] = np.exp(rng.uniform(np.log(0.002), np.log(0.05))) * np.array(
-        [1, 1, 0.15]
-    )
+    hertz = np.exp(rng.uniform(*np.log([0.03, 0.7]), (5, len(CONTROLS))))
+    turning, shifting = np.exp(rng.uniform(np.log([0.001, 0.002]), np.log([0.015, 0.05])))
+    size = peak(dict.fromkeys(TURNS, turning) | dict.fromkeys(SHIFTS, shifting))
+    size[CONTROLS.index("zoom")] *= 0.15
     phase = rng.uniform(0, 2 * np.pi, hertz.shape)
     return np.array([hertz, phase, size * np.sqrt(0.2 / hertz)])
-
-
-def _varied(action: Action, rng: Generator) -> Floats:
-    """No two tics are quite alike: each has its own strength, mixture and side."""
-    strength, mirrored = rng.uniform(0.6, 1.7), rng.random() < 0.5
-    varied = {}
-    for name, value in action.items():
-        if mirrored and name in ("mouth_aside", "jaw_aside", "turn", "tilt", "shift_x"):
-            value = -value
-        scale = 1 if name.endswith("lid") else strength * rng.uniform(0.75, 1.25)
-        varied[name.replace("left", "right") if mirrored else name] = value * scale
-    return _peak(varied)
-
-
-def _peak(action: Action) -> Floats:
-    return np.array(
-        [
-            action.get(name, action.get(name.removeprefix("left_").removeprefix("right_"), 0.0))
-            for name in CONTROLS
-        ]
-    )

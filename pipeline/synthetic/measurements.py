@@ -75,7 +75,7 @@ def _posed(face: Floats, controls: Floats) -> Floats:
 def _noise(
     shape: tuple[int, ...], rng: Generator, size: tuple[float, float], memory: float
 ) -> Floats:
-    """Frame-to-frame jitter with heavy tails, over a slower wander. Each camera has its own size."""
+    """Frame-to-frame jitter with heavy tails, over a slower wander. Its size is drawn anew."""
     # Compression has its bad moments, in which every marker suffers.
     moment = np.exp(lfilter([0.1], [1, -0.97], rng.normal(size=(shape[0], 1, 1)), axis=0))
     wander = lfilter([0.5], [1, -memory], moment * rng.normal(size=shape), axis=0)

@@ -55,7 +55,7 @@ class Portrait:
         moved += (controls[: len(PULLS)].astype(np.float32) @ self._pulls).reshape(-1, 2)
         source = self._grid - (moved @ self._to_pixels.T).reshape(self._grid.shape)
 
-        picture = self._still.copy()
+        picture = self._still.astype(np.uint8)
         for centre, closure in zip(EYE_CENTRES, controls[columns(LIDS)], strict=True):
             if closure > 0:
                 self._close_eye(picture, centre, min(closure, 1))
