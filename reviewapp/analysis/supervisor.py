@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from threading import Event
 from typing import Self
 
 from django.conf import settings
@@ -29,12 +28,14 @@ class Service:
     name: str
     arguments: Sequence[str]
     pass_fds: Sequence[int] = ()
+    stop_signal: signal.Signals = signal.SIGTERM
 
     def start(self) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             [sys.executable, "-m", *self.arguments],
             cwd=settings.PACKAGE.parent,
             stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,  # Only banners: what matters goes to standard error.
             pass_fds=self.pass_fds,
         )
 
@@ -47,17 +48,18 @@ class Supervisor:
 
     def __init__(self, services: Sequence[Service]) -> None:
         self.services = services
-        self.stopping = Event()
+        self.stopping = False
 
     def __enter__(self) -> Self:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, lambda *_: self.stopping.set())
+            signal.signal(number, self._stop)
         self.processes = [service.start() for service in self.services]
         return self
 
     def tend(self) -> bool:
         """Wait a moment and restart whatever has died. Return False once told to stop."""
-        if self.stopping.wait(1):
+        time.sleep(0.5)
+        if self.stopping:
             return False
         for index, service in enumerate(self.services):
             if (status := self.processes[index].poll()) is not None:
@@ -65,9 +67,12 @@ class Supervisor:
                 self.processes[index] = service.start()
         return True
 
+    def _stop(self, *received: object) -> None:
+        self.stopping = True
+
     def __exit__(self, *exception: object) -> None:
-        for process in self.processes:
-            process.terminate()
+        for service, process in zip(self.services, self.processes, strict=True):
+            process.send_signal(service.stop_signal)
         deadline = time.monotonic() + GRACE_S
         for process in self.processes:
             try:

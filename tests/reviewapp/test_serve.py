@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import socket
 from pathlib import Path
 
 import psutil
@@ -109,6 +110,7 @@ def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
     assert "cmdstat_lpush" in redis.from_url(redis_url).info("commandstats")
     assert [path for path in site.home.rglob("*") if path.stat().st_mode & 0o077] == []
     assert site.press_ctrl_c() == []
+    assert "ERROR" not in site.output.read_text()
 
 
 def add_clip(path):
@@ -153,3 +155,10 @@ def test_ctrl_c_in_mid_job_stops_everything_and_loses_nothing(site, clips):
     assert "Traceback" not in site.output.read_text()
     site.serve()
     wait_for(lambda: site.sql(ANALYSIS_JOB) == [("done", 1)])
+
+
+def test_a_port_in_use_is_named(site):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        with pytest.raises(AssertionError, match=f"Cannot listen on port {port}"):
+            site.manage("serve", "--port", port)

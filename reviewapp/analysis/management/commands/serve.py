@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 from argparse import ArgumentParser
 from typing import Any
@@ -12,17 +13,7 @@ from reviewapp.accounts.credentials import first_account_token
 from reviewapp.analysis.supervisor import WORKERS, Service, Supervisor, prepare
 
 HOST = "127.0.0.1"
-# Threads, because an upload or a playing video holds one for as long as it lasts.
-GUNICORN = [
-    "gunicorn",
-    "reviewapp.wsgi",
-    "--workers=2",
-    "--threads=16",
-    "--preload",
-    "--graceful-timeout=3",
-    "--log-level=warning",
-    "--no-control-socket",
-]
+GUNICORN = ["gunicorn", "--config=python:reviewapp.webserver"]
 
 
 class Command(BaseCommand):
@@ -47,7 +38,8 @@ class Command(BaseCommand):
         connection.close()
 
         descriptor = listener.fileno()
-        web = Service("web server", [*GUNICORN, f"--bind=fd://{descriptor}"], [descriptor])
+        arguments = [*GUNICORN, f"--bind=fd://{descriptor}"]
+        web = Service("web server", arguments, [descriptor], stop_signal=signal.SIGINT)
         address = f"http://{HOST}:{listener.getsockname()[1]}"
         with listener, Supervisor([web, *WORKERS]) as supervisor:
             self.stdout.write(f"MotorLens is running at {address}/")

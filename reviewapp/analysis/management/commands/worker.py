@@ -1,6 +1,7 @@
 import logging
+import os
 from argparse import ArgumentParser
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from typing import Any
 
 from celery.signals import setup_logging, worker_shutting_down
@@ -17,12 +18,14 @@ SWEEPS_PER_LEASE = 6
 
 logger = logging.getLogger(__name__)
 stopping = Event()
+working = Lock()
 
 
 @app.task(name=WAKE_TASK)
 def wake(lane: str) -> None:
     close_old_connections()
-    drain(lane, stopping)
+    with working:
+        drain(lane, stopping)
 
 
 @worker_shutting_down.connect
@@ -35,7 +38,7 @@ def keep_djangos_logging(**kwargs: Any) -> None:
     """Celery leaves logging alone if this signal has a receiver."""
 
 
-def keep_sweeping() -> None:
+def sweep_until_stopped() -> None:
     while not stopping.is_set():
         try:
             close_old_connections()
@@ -44,6 +47,9 @@ def keep_sweeping() -> None:
         except Exception:
             logger.exception("The sweep failed, and will be tried again.")
         stopping.wait(settings.JOB_LEASE_S / SWEEPS_PER_LEASE)
+    # Once its job is handed back, a worker has nothing to save. Celery would take seconds more.
+    with working:
+        os._exit(0)
 
 
 class Command(BaseCommand):
@@ -54,7 +60,7 @@ class Command(BaseCommand):
         parser.add_argument("lane", choices=jobs.LANES)
 
     def handle(self, *args: Any, lane: str, **options: Any) -> None:
-        Thread(target=keep_sweeping, daemon=True).start()
+        Thread(target=sweep_until_stopped, daemon=True).start()
         # Each job has a process of its own, so the worker needs no pool.
         flags = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.worker_main(["--quiet", "worker", f"--queues={lane}", *flags])

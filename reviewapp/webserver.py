@@ -1,0 +1,22 @@
+"""gunicorn's configuration."""
+
+import os
+import signal
+
+wsgi_app = "reviewapp.wsgi"
+preload_app = True
+workers = 2
+threads = 16  # An upload or a playing video holds one for as long as it lasts.
+graceful_timeout = 3
+loglevel = "warning"
+control_socket_disable = True
+
+
+def post_worker_init(worker: object) -> None:
+    """Stop at once on Ctrl-C.
+
+    That brings a worker two signals, the terminal's and the master's, and gunicorn's own handler
+    deadlocks when the second interrupts the first.
+    """
+    for number in (signal.SIGINT, signal.SIGQUIT):
+        signal.signal(number, lambda *_: os._exit(0))
