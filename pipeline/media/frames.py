@@ -98,7 +98,7 @@ class Crop:
 
 def _rows(plane: Any, layout: "_Layout") -> MatLike:
     """A view of a decoder's plane, without the padding at the end of each row."""
-    values = np.frombuffer(plane, np.uint8 if layout.bits == 8 else np.uint16)
+    values: MatLike = np.frombuffer(plane, np.uint8 if layout.bits == 8 else np.uint16)
     return values.reshape(plane.height, -1)[:: layout.row_step, : plane.width]
 
 

@@ -137,7 +137,7 @@ def _ordinary(duration_s: int, rng: Generator) -> Iterator[Movement]:
 
 
 def _sway(rng: Generator) -> Floats:
-    hertz = np.exp(rng.uniform(*np.log([0.03, 0.7]), (5, len(CONTROLS))))
+    hertz = np.exp(rng.uniform(np.log(0.03), np.log(0.7), (5, len(CONTROLS))))
     turning, shifting = np.exp(rng.uniform(np.log([0.001, 0.002]), np.log([0.015, 0.05])))
     size = peak(dict.fromkeys(TURNS, turning) | dict.fromkeys(SHIFTS, shifting))
     size[CONTROLS.index("zoom")] *= 0.15

@@ -22,7 +22,7 @@ SPEECH_WINDOW_S, SPEECH_SYLLABLES = 2.4, 4
 
 
 def findings(
-    track: Track, size_px: tuple[int, ...], cuts: Bools, runs: Sequence[Signals], tracked: Bools
+    track: Track, size_px: tuple[int, ...], cuts: Bools, speech_s: Sequence[float], tracked: Bools
 ) -> Iterator[Finding]:
     """`cuts` has a value for each frame, and `tracked` for each whole second."""
     if not track.tracked.any():
@@ -31,10 +31,10 @@ def findings(
     yield from _coverage(tracked)
     yield from _framing(track.points[track.tracked][::GRID_HZ], size_px)
     yield from _filming(track, cuts)
-    if (speech_s := _first_speech_s(runs)) is not None:
+    if speech_s:
         yield Finding(
             "talking",
-            f"The lips move as in speech, first at {speech_s:.0f} s, which cannot be told from "
+            f"The lips move as in speech, first at {speech_s[0]:.0f} s, which cannot be told from "
             "tics. Ask the participant to sit still and not to talk.",
         )
 
@@ -82,10 +82,13 @@ def _filming(track: Track, cuts: Bools) -> Iterator[Finding]:
         yield Finding("low_frame_rate", message)
 
 
-def _first_speech_s(runs: Sequence[Signals]) -> float | None:
+def speech(runs: Sequence[Signals]) -> list[float]:
+    """The moments at which the lips move as in speech."""
+    moments_s = []
     for run in runs:
-        syllables_s = pulses(run.regions["lips"][:, 0], SYLLABLE_OPENING) / GRID_HZ
+        syllables_s = (
+            run.first_second + pulses(run.regions["lips"][:, 0], SYLLABLE_OPENING) / GRID_HZ
+        )
         spans_s = syllables_s[SPEECH_SYLLABLES:] - syllables_s[:-SPEECH_SYLLABLES]
-        if len(speech := np.flatnonzero(spans_s < SPEECH_WINDOW_S)):
-            return run.first_second + float(syllables_s[speech[0]])
-    return None
+        moments_s += syllables_s[:-SPEECH_SYLLABLES][spans_s < SPEECH_WINDOW_S].tolist()
+    return moments_s

@@ -7,12 +7,16 @@ from typing import Self
 import numpy as np
 
 from pipeline.quality import Finding
-from pipeline.tics.features import FEATURES, per_second
-from pipeline.tics.findings import findings
-from pipeline.tics.runs import find_jumps, runs
+from pipeline.tics.features import FEATURES, RESTING_WINDOW_S, per_second
+from pipeline.tics.findings import findings, speech
+from pipeline.tics.runs import find_jumps, runs, within
 from pipeline.tics.signals import signals_of
 from pipeline.tracking.track import Track
 from pipeline.types import Bools, Floats
+
+# A long recording is described a block at a time, to keep memory flat. With this much context on
+# either side, the result is the same.
+BLOCK_S, CONTEXT_S = 180, RESTING_WINDOW_S // 2 + 2
 
 
 @dataclass(frozen=True)
@@ -45,10 +49,18 @@ class TicMeasurement:
         duration_s = round(duration_s, 2)
         jumps = find_jumps(markers, flow_px)
         steady_px = np.where(jumps.jolts[:, None, None], 0, flow_px)
-        signals = [
-            signals_of(markers.time_s[run], markers.points[run], steady_px[run])
-            for run in runs(markers, jumps.cuts)
-        ]
-        features = per_second(signals, int(duration_s))
-        found = findings(markers, size_px, jumps.cuts, signals, np.isfinite(features[:, 0]))
+        whole_runs = runs(markers, jumps.cuts)
+
+        features = np.empty((int(duration_s), len(FEATURES)), np.float32)
+        speech_s = []
+        for start in range(0, len(features), BLOCK_S):
+            block = slice(start, start + BLOCK_S)
+            frames = np.searchsorted(markers.time_s, [start - CONTEXT_S, block.stop + CONTEXT_S])
+            signals = [
+                signals_of(markers.time_s[run], markers.points[run], steady_px[run])
+                for run in within(whole_runs, *frames)
+            ]
+            features[block] = per_second(signals, len(features))[block]
+            speech_s += speech(signals)
+        found = findings(markers, size_px, jumps.cuts, speech_s, np.isfinite(features[:, 0]))
         return cls(duration_s, size_px, markers, flow_px, FEATURES, features, (*quality, *found))

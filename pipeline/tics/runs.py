@@ -44,6 +44,12 @@ def runs(track: Track, cuts: Bools) -> list[slice]:
     return [slice(a, b) for a, b in zip(starts, stops, strict=True) if b - a > NEIGHBOURS]
 
 
+def within(runs: list[slice], start: int, stop: int) -> list[slice]:
+    """The parts of the runs that lie between two frames."""
+    parts = (slice(max(run.start, start), min(run.stop, stop)) for run in runs)
+    return [part for part in parts if part.stop - part.start > NEIGHBOURS]
+
+
 def _surge(rate: Floats) -> Floats:
     """Each value as a multiple of the largest of its neighbours."""
     windows = sliding_window_view(np.pad(rate, NEIGHBOURS, "edge"), 2 * NEIGHBOURS + 1)

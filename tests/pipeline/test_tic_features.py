@@ -73,6 +73,13 @@ def test_only_seconds_that_were_mostly_seen_have_features(seed, start_s, length_
     assert np.isfinite(features[share_lost == 0]).all()
 
 
+def test_describing_a_block_at_a_time_changes_nothing(monkeypatch):
+    whole = simulated(3, duration_s=90)
+    monkeypatch.setattr("pipeline.tics.measurement.BLOCK_S", 20)
+    blocks = again(whole, whole.markers.points, whole.flow_px)
+    assert blocks.features == pytest.approx(whole.features, rel=1e-4, abs=1e-6)
+
+
 def test_the_protocol_asks_for_thirty_tracked_seconds_at_a_usable_rate():
     assert codes(resting(30)) == {}
     assert codes(resting(29)) == {"too_short": True}
