@@ -194,3 +194,9 @@ def test_damage_anywhere_gives_ordered_frames_or_a_named_cause(tmp_path, name, c
         assert np.all(np.diff(times_s) > 0)
 
     check()
+
+
+def test_tags_in_another_encoding_do_not_matter(tmp_path):
+    path = videos.write(tmp_path / "clip.avi", videos.counting(1), metadata={"title": "Muller"})
+    path.write_bytes(path.read_bytes().replace(b"Muller", "Müller".encode("cp1252")))
+    assert len(videos.read(path)[1]) == 25
