@@ -15,6 +15,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 import numpy as np
 
 from pipeline.errors import InputError
+from pipeline.types import Floats
 
 FORMAT_VERSION = 1
 MAIN = "main"
@@ -84,7 +85,7 @@ def _rebuild(hint: Any, value: Any, archive: ZipFile) -> Any:
     if origin in (Union, UnionType):
         (present,) = set(arguments) - {NoneType}
         return None if value is None else _rebuild(present, value, archive)
-    if origin is np.ndarray:
+    if origin is get_origin(Floats):  # Any array, however this numpy spells its type.
         with archive.open(value) as member:
             return np.lib.format.read_array(member, allow_pickle=False)
     if origin is tuple:
