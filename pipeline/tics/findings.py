@@ -17,7 +17,7 @@ MIN_FRAME_RATE = 12
 MIN_SIGHTINGS_OF_OTHERS = 2
 MAX_TURN_DEGREES = 45
 # Speech opens and closes the lips two to six times a second, for seconds on end.
-SYLLABLE_OPENING = 0.012
+SYLLABLE_LIP_OPENING, SYLLABLE_JAW_DROP = 0.012, 0.006
 SPEECH_WINDOW_S, SPEECH_SYLLABLES = 2.4, 4
 
 
@@ -83,12 +83,12 @@ def _filming(track: Track, cuts: Bools) -> Iterator[Finding]:
 
 
 def speech(runs: Sequence[Signals]) -> list[float]:
-    """The moments at which the lips move as in speech."""
+    """The moments at which the lips or the jaw move as in speech."""
     moments_s = []
     for run in runs:
-        syllables_s = (
-            run.first_second + pulses(run.regions["lips"][:, 0], SYLLABLE_OPENING) / GRID_HZ
-        )
-        spans_s = syllables_s[SPEECH_SYLLABLES:] - syllables_s[:-SPEECH_SYLLABLES]
-        moments_s += syllables_s[:-SPEECH_SYLLABLES][spans_s < SPEECH_WINDOW_S].tolist()
-    return moments_s
+        lips = pulses(run.regions["lips"][:, 0], SYLLABLE_LIP_OPENING)
+        for syllables in (lips, pulses(run.jaw_drop, SYLLABLE_JAW_DROP)):
+            times_s = run.first_second + syllables / GRID_HZ
+            starts_s, ends_s = times_s[:-SPEECH_SYLLABLES], times_s[SPEECH_SYLLABLES:]
+            moments_s += starts_s[ends_s - starts_s < SPEECH_WINDOW_S].tolist()
+    return sorted(moments_s)

@@ -30,6 +30,12 @@ class Signals:
     def seconds(self) -> slice:
         return slice(self.first_second, self.first_second + len(self.seen) // GRID_HZ)
 
+    @property
+    def jaw_drop(self) -> Floats:
+        """How far the lower lip and the chin are below the upper lip, from some starting point."""
+        drop: Floats = self.regions["jaw"][:, 1::2].mean(axis=1) - self.regions["mouth"][:, -1]
+        return drop
+
 
 def signals_of(time_s: Floats, markers: Floats, flow_px: Floats) -> Signals:
     end_s = time_s[-1] + np.median(np.diff(time_s))

@@ -22,6 +22,7 @@ WINDOW_PX = 2.4
 RAISED_PX = {"brow": 2, "chin": 5}
 # Skin with less than this share of the face's texture is taken to move with the head.
 BLANK = 0.03
+EPSILON = 1e-9
 
 
 def skin_flow(steps: Sequence[Step], size_px: tuple[int, int]) -> Floats:
@@ -64,6 +65,9 @@ def _flow(before: Floats, after: Floats, in_view: Bools) -> Floats:
     offsets = np.arange(1 - REACH_PX, REACH_PX)
     weights = np.exp(-(offsets[:, None] ** 2 + offsets**2) / (2 * WINDOW_PX**2)).ravel()
     weights = (weights / weights.sum()).astype(np.float32)
+    # Neither flicker nor a change of exposure is a movement.
+    brightness = [patches.mean(axis=(1, 2, 3), keepdims=True) + 1 for patches in (before, after)]
+    before, after = before / brightness[0], after / brightness[1]
     both = before + after
     terms = np.stack(
         [
@@ -73,14 +77,14 @@ def _flow(before: Floats, after: Floats, in_view: Bools) -> Floats:
         ],
         axis=2,
     ).reshape(*before.shape[:2], 3, -1)
-    terms -= (terms @ weights)[..., None]  # A change of exposure is not a movement.
+    terms -= (terms @ weights)[..., None]  # Nor is a passing shadow.
     moments = ((terms * weights) @ terms.mT).astype(float) * in_view[..., None, None]
     texture, evidence = moments[..., :2, :2], moments[..., :2, 2:]
 
     motions = rigid_motions(REST[SKIN, :2])
-    pooled = (motions.mT @ texture @ motions).sum(axis=1) + 1e-6 * np.eye(4)
+    pooled = (motions.mT @ texture @ motions).sum(axis=1) + EPSILON * np.eye(4)
     head = motions @ np.linalg.solve(pooled, (motions.mT @ evidence).sum(axis=1))[:, None]
-    blank = BLANK * np.trace(texture, axis1=2, axis2=3).mean(axis=1) + 1e-6
+    blank = BLANK * np.trace(texture, axis1=2, axis2=3).mean(axis=1) + EPSILON
     own = np.linalg.solve(
         texture + blank[:, None, None, None] * np.eye(2), evidence - texture @ head
     )

@@ -6,14 +6,14 @@ import pytest
 
 from benchmarks.tic_accuracy import analyse, landmark_error, tic_seconds
 from benchmarks.variants import pictures_at
-from pipeline.synthetic.anatomy import CONTROLS
 from pipeline.synthetic.portrait import Portrait
+from pipeline.synthetic.repertoire import peak
 from pipeline.tics.video import turns_to_upright
 from pipeline.tracking.track import read_landmarks
 from tests import videos
 from tests.needs import peer_python, shared
 
-FACE = Portrait((360, 360)).draw(np.zeros(len(CONTROLS)))
+FACE = Portrait((360, 360)).draw(peak({}))
 BLANK = np.full_like(FACE, 120)
 
 
@@ -131,3 +131,18 @@ def test_someone_else_in_the_same_seat_is_not_scored(film, strangers):
     result, findings, _ = film((strangers[0], 2), (strangers[1], 2), (strangers[0], 2))
     assert untracked(result) == [2, 3]
     assert {"second_face", "cuts"} <= findings
+
+
+def test_flickering_light_is_no_tic(film):
+    shots = [((FACE * (0.85 + 0.1 * np.sin(1.3 * n))).astype(np.uint8), 0.04) for n in range(100)]
+    result, findings, _ = film(*shots)
+    assert findings == set()
+    assert max(result.evidence["tic_probability"]) < 0.3
+
+
+def test_a_jaw_that_moves_as_in_speech_goes_to_an_expert(film):
+    portrait = Portrait((360, 360))
+    drops = 0.06 * np.sin(np.pi * 3.5 * np.arange(100) / videos.FPS) ** 2
+    result, findings, _ = film(*((portrait.draw(peak({"jaw_down": d})), 0.04) for d in drops))
+    assert "talking" in findings
+    assert result.prediction is not None
