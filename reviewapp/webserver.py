@@ -3,6 +3,9 @@
 import os
 import signal
 
+# Ctrl-C while the application is still loading needs no traceback.
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+
 wsgi_app = "reviewapp.wsgi"
 preload_app = True
 workers = 2
