@@ -1,0 +1,1 @@
+"""From strides to the likeliest diseases and their severity."""

@@ -1,0 +1,1 @@
+"""From a tracked body to gait events, strides and their measures."""
