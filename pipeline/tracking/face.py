@@ -11,7 +11,7 @@ from pipeline.media.frames import Crop, Frame
 from pipeline.tracking.detection import Detection, Detector
 from pipeline.tracking.network import Network
 from pipeline.tracking.regions import Region
-from pipeline.tracking.tracker import Glimpse, Sighting
+from pipeline.tracking.target import Glimpse, Sighting
 from pipeline.types import Floats, Pixels
 
 LANDMARKS = 468
