@@ -4,9 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from pipeline.gait.strides import Strides
+from pipeline.errors import InputError
+from pipeline.gait.measurement import GaitMeasurement
+from pipeline.gait.strides import TWELVE_MEASURES, Strides
+from pipeline.quality import Finding
+from pipeline.tables.table import read_table
 from pipeline.types import Bools, Floats
 
+COLUMNS = ("elapsed_s", *TWELVE_MEASURES)
+MOST_LOST = 0.25
 STRIDE_RANGE_S = (0.4, 4.0)
 SWING_RANGE = (0.05, 0.65)
 FROZEN_ROWS = 4  # A failed switch repeats its last stride to the digit.
@@ -14,7 +20,39 @@ ROUNDING_S = 0.02
 
 
 def read_rows(path: Path) -> Floats:
-    return np.loadtxt(path, ndmin=2)
+    """The table's numbers. Columns go by name where they have `COLUMNS`' names, else by order."""
+    table = read_table(path, COLUMNS, [COLUMNS])
+    names = COLUMNS if table.columns.keys() >= set(COLUMNS) else tuple(table.columns)
+    if len(names) != len(COLUMNS):
+        message = f"A stride table has {len(COLUMNS)} columns, as in gaitndd, not {len(names)}."
+        raise InputError("not_stride_table", message)
+    columns = [table.numbers(name) for name in names]
+    if None in columns:
+        message = f"The column {names[columns.index(None)]!r} of the stride table holds no numbers."
+        raise InputError("not_stride_table", message)
+    rows = np.array(columns, float).T
+    # Stance and swing make up the stride, unless the columns are others or in another order.
+    if np.mean(np.abs(rows[:, 1] - rows[:, 3] - rows[:, 7]) < ROUNDING_S) < 0.5:
+        message = "Swing and stance do not add up to the stride. Order the columns as in gaitndd."
+        raise InputError("not_stride_table", message)
+    if np.nanmedian(rows[:, 1]) > STRIDE_RANGE_S[1]:
+        raise InputError("not_stride_table", "The strides are too long to be in seconds.")
+    if (unordered := np.flatnonzero(~(np.diff(rows[:, 0], prepend=-np.inf) > 0))).size:
+        message = (
+            f"The elapsed time on line {table.lines[unordered[0]]} is missing or out of order."
+        )
+        raise InputError("not_stride_table", message)
+    return rows
+
+
+def measure_table(path: Path) -> GaitMeasurement:
+    rows = read_rows(path)
+    strides = table_strides(rows)
+    quality = []
+    if (lost := 1 - len(strides) / (2 * len(rows))) > MOST_LOST:
+        message = f"{lost:.0%} of the table's strides are impossible, frozen or far from the rest."
+        quality.append(Finding("unusable_strides", message))
+    return GaitMeasurement(round(float(rows[-1, 0]), 2), tuple(quality), table=strides)
 
 
 def table_strides(rows: Floats) -> Strides:

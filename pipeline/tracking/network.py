@@ -24,9 +24,21 @@ CONFIG = {
 class Network:
     """Not to be shared between threads. Each call overwrites the outputs of the one before."""
 
-    def __init__(self, name: str, *, black: float = 0) -> None:
-        """The network expects values from `black` to 1."""
-        self._request = _compile(name, black).create_infer_request()
+    def __init__(
+        self,
+        name: str,
+        *,
+        black: float = 0,
+        outputs: tuple[int, ...] = (),
+        exact: bool = True,
+        lane: int = 0,
+    ) -> None:
+        """The network expects values from `black` to 1.
+
+        Given `outputs`, it computes only those. If it need not be `exact`, it computes in bfloat16
+        on a processor that has that. Copies in different lanes can run at the same time.
+        """
+        self._request = _compile(name, black, outputs, exact, lane).create_infer_request()
         self._input = self._request.get_input_tensor().data[0]
         self._outputs = [tensor.data[0] for tensor in self._request.output_tensors]
         self.side: int = len(self._input)
@@ -38,10 +50,15 @@ class Network:
 
 
 @cache
-def _compile(name: str, black: float) -> Any:
+def _compile(name: str, black: float, outputs: tuple[int, ...], exact: bool, lane: int) -> Any:
     core = ov.Core()
-    steps = ov.preprocess.PrePostProcessor(core.read_model(network_path(name)))
+    model = core.read_model(network_path(name))
+    if outputs:
+        model = ov.Model([model.get_results()[index] for index in outputs], model.get_parameters())
+    steps = ov.preprocess.PrePostProcessor(model)
     scale = 255 / (1 - black)
     scaling = steps.input().preprocess()
     (scaling.mean(-black * scale) if black else scaling).scale(scale)
-    return core.compile_model(steps.build(), "CPU", CONFIG)
+    halved = not exact and "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    precision = {"INFERENCE_PRECISION_HINT": "bf16"} if halved else {}
+    return core.compile_model(steps.build(), "CPU", CONFIG | precision)
