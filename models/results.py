@@ -7,6 +7,15 @@ from pipeline.quality import Finding
 
 
 @dataclass(frozen=True)
+class Scale:
+    """What a disease's severity is given on."""
+
+    name: str
+    lowest: float
+    highest: float
+
+
+@dataclass(frozen=True)
 class Prediction:
     probabilities: dict[str, float]
 

@@ -33,7 +33,10 @@ class Logistic:
         return cls(weights, intercepts)
 
     def probabilities(self, rows: Floats) -> Floats:
-        logits = rows @ self.weights.T + self.intercepts
-        odds: Floats = np.exp(logits - logits.max(axis=-1, keepdims=True))
-        odds /= odds.sum(axis=-1, keepdims=True)
-        return odds
+        return softmax(rows @ self.weights.T + self.intercepts)
+
+
+def softmax(logits: Floats) -> Floats:
+    odds: Floats = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    odds /= odds.sum(axis=-1, keepdims=True)
+    return odds

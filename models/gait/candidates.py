@@ -46,9 +46,10 @@ class Candidate:
         scores = np.nan_to_num(scaler.transform(rows))
         if self.uses_licic:
             scores, wanted = licic.balance(scores, wanted.astype(int), random)
+        is_forest = isinstance(self.estimator, RandomForestRegressor)
+        unit = max(float(wanted.max()), 1) if is_forest else 1
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            fitted = clone(self.estimator).fit(scores, wanted)
-        is_forest = isinstance(fitted, RandomForestRegressor)
+            fitted = clone(self.estimator).fit(scores, wanted / unit)
         return Estimator(
             recipe=self.name,
             features=self.features,
@@ -57,6 +58,7 @@ class Candidate:
             classifies=is_classifier(fitted),
             network=None if is_forest else Network.export(fitted),
             forest=Forest.export(fitted) if is_forest else None,
+            unit=unit,
         )
 
 

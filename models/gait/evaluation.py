@@ -11,7 +11,7 @@ from models.evaluation.splits import Fold, participant_folds, repeated_folds
 from models.gait.candidates import PAPER_NETWORK, REGRESSORS, SEED
 from models.gait.cohort import Cohort
 from models.gait.labels import CONTROL, LABELS, SCALES
-from models.gait.selection import CONFIDENT, choose_severity, rank_classifiers, rms
+from models.gait.selection import choose_severity, rank_classifiers, rms
 from models.gait.training import rated_patients, training_windows
 from models.gait.windows import NO_NOISE, VIDEO_NOISE, Noise, Windows, cut_windows
 from pipeline.types import Bools, Floats, Ints, Progress, ignore_progress
@@ -20,8 +20,7 @@ OUTER_FOLDS = 16
 REPEATS = 2
 SHUFFLES = 4
 SHUFFLED_FOLDS = 4
-TEST_SEED = 1
-BANDS = (0.0, 0.4, 0.5, 0.6, 0.7, 0.8, CONFIDENT, 1.0)
+BANDS = (0.0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 
 PAPER = {
     "accuracy_below": 0.5,
@@ -29,7 +28,7 @@ PAPER = {
     "versus_control": {"parkinson": 0.71, "huntington": 0.69, "als": 0.80},
     "severity_rmse": {"parkinson": None, "huntington": 4.26, "als": 15.0},
 }
-"""From the text of Dentamaro et al.: plain accuracy on one split."""
+"""From the paper's text: plain accuracy on one split."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ CONDITIONS = {
 }
 
 
-def evaluate(cohort: Cohort, progress: Progress = ignore_progress) -> dict[str, Any]:
+def evaluate(cohort: Cohort, seed: int, progress: Progress = ignore_progress) -> dict[str, Any]:
     """Every figure, as JSON values."""
     report: dict[str, Any] = {
         "people": dict(zip(LABELS, np.bincount(cohort.labels).tolist(), strict=True)),
@@ -62,9 +61,9 @@ def evaluate(cohort: Cohort, progress: Progress = ignore_progress) -> dict[str, 
         },
     }
     for done, (name, condition) in enumerate(CONDITIONS.items()):
-        train = training_windows(cohort, condition.head_per_foot, condition.from_video)
-        test = cut_windows(cohort.walks, condition.per_foot, condition.noise, TEST_SEED)
-        report[name] = _classification(train, test, cohort.labels)
+        train = training_windows(cohort, condition.head_per_foot, condition.from_video, seed)
+        test = cut_windows(cohort.walks, condition.per_foot, condition.noise, seed + 1)
+        report[name] = _classification(train, test, cohort.labels, seed)
         progress((done + 0.6) / len(CONDITIONS))
         report[name]["shuffled_labels"] = list(_shuffled(train, test, cohort.labels))
         report[name]["severity"] = {d: _severity(train, test, cohort, d) for d in SCALES}
@@ -72,15 +71,15 @@ def evaluate(cohort: Cohort, progress: Progress = ignore_progress) -> dict[str, 
     return report
 
 
-def _outer_folds(labels: Ints) -> list[Fold]:
-    repeats = repeated_folds(labels, np.arange(len(labels)), OUTER_FOLDS, REPEATS, SEED)
+def _outer_folds(labels: Ints, seed: int) -> list[Fold]:
+    repeats = repeated_folds(labels, np.arange(len(labels)), OUTER_FOLDS, REPEATS, seed)
     return [fold for folds in repeats for fold in folds]
 
 
-def _classification(train: Windows, test: Windows, labels: Ints) -> dict[str, Any]:
+def _classification(train: Windows, test: Windows, labels: Ints, seed: int) -> dict[str, Any]:
     tested, chosen, winners = [], [], []
     candidates = defaultdict(list)
-    for fold in _outer_folds(labels):
+    for fold in _outer_folds(labels, seed):
         held_out = test.only(fold.test)
         ranked = rank_classifiers(train.only(fold.train), labels)
         tested.append(held_out.people)

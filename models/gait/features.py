@@ -11,10 +11,9 @@ from pipeline.types import Floats
 # Added before a logarithm, so that a spread of nothing is not infinitely far from a small one.
 FLOOR = 0.005
 
+AVERAGES = ("stride time", "swing share", "double-support share")
 CORE = (
-    "stride time",
-    "swing share",
-    "double-support share",
+    *AVERAGES,
     "stride variability",
     "swing variability",
     "double-support variability",

@@ -1,16 +1,9 @@
 """The classes, and the scale on which each disease's severity is given."""
 
-from typing import NamedTuple
+from models.results import Scale
 
 LABELS = ("control", "parkinson", "huntington", "als")
 CONTROL = 0
-
-
-class Scale(NamedTuple):
-    name: str
-    lowest: float
-    highest: float
-
 
 SCALES = {
     "parkinson": Scale("Hoehn & Yahr stage", 1, 5),

@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
 from models.estimators.forest import Forest
+from models.estimators.linear import softmax
 from models.estimators.network import Network
 from models.gait.features import CORE, FEATURES
 from models.gait.labels import LABELS, SCALES
 from models.gait.windows import Windows
 from pipeline.types import Floats
+
+EVEN = 1 / len(LABELS)
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Estimator:
     classifies: bool
     network: Network | None
     forest: Forest | None
+    unit: float
+    """What an output of 1 stands for: a forest holds only shares."""
 
     def __post_init__(self) -> None:
         if self.features not in FEATURES:
@@ -44,31 +48,35 @@ class Estimator:
 
     def _outputs(self, scores: Floats) -> Floats:
         if self.forest is not None:
-            return self.forest.values(scores)[:, None]
+            return np.asarray(self.unit * self.forest.probabilities(scores), float)
         assert self.network is not None
         outputs = self.network.outputs(scores)
         if not self.classifies:
             return outputs
         if outputs.shape[1] == 1:  # With two classes, scikit-learn keeps only the second's logit.
             outputs = np.hstack([0 * outputs, outputs])
-        probabilities: Floats = softmax(outputs, axis=1)
-        return probabilities
+        return softmax(outputs)
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """A temperature, and the share of probability that is then spread evenly over the classes."""
+    """A temperature. Then `doubt` is spread evenly over the classes, and more where it takes
+    more to keep the likeliest class down to `ceiling`."""
 
     temperature: float
     doubt: float
+    ceiling: float = 1.0
 
     def __post_init__(self) -> None:
-        if not (self.temperature > 0 and 0 <= self.doubt <= 1):
+        if not (self.temperature > 0 and 0 <= self.doubt <= 1 and EVEN < self.ceiling <= 1):
             raise ValueError("the calibration would give no probabilities")
 
     def apply(self, probabilities: Floats) -> Floats:
-        tempered: Floats = softmax(np.log(probabilities + 1e-9) / self.temperature, axis=1)
-        return (1 - self.doubt) * tempered + self.doubt / len(LABELS)
+        tempered = softmax(np.log(probabilities + 1e-9) / self.temperature)
+        lead = tempered.max(axis=1, keepdims=True) - EVEN
+        kept = np.minimum(1 - self.doubt, (self.ceiling - EVEN) / np.maximum(lead, 1e-9))
+        calibrated: Floats = EVEN + kept * (tempered - EVEN)
+        return calibrated
 
 
 @dataclass(frozen=True)
@@ -124,7 +132,9 @@ class GaitModel:
         if {head.from_video for head in self.heads} != {True, False}:
             raise ValueError("a source of strides has no estimators")
 
-    def head_for(self, per_foot: int, from_video: bool) -> Head | None:
+    def head_for(self, per_foot: int, from_video: bool) -> Head:
         """The head for the longest windows that the walk fills, so that it is never too sure."""
-        fitting = [h for h in self.heads if h.from_video == from_video and h.per_foot <= per_foot]
-        return max(fitting, key=lambda head: head.per_foot, default=None)
+        heads = sorted(
+            (h for h in self.heads if h.from_video == from_video), key=lambda h: h.per_foot
+        )
+        return next((head for head in reversed(heads) if head.per_foot <= per_foot), heads[0])

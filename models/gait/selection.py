@@ -1,10 +1,10 @@
 """Choosing and calibrating among the candidates, with nothing but the people given."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.stats import beta
 
 from models.evaluation.splits import participant_folds
 from models.gait.candidates import CLASSIFIERS, SEED, Candidate
@@ -13,9 +13,9 @@ from models.gait.windows import Windows
 from pipeline.types import Floats, Ints
 
 INNER_FOLDS = 4
-CONFIDENT = 0.9
 DOUBT = 0.02
-CAPPING_DOUBT = 0.14  # Of four classes, the likeliest then stays under CONFIDENT.
+# Held-out predictions above 0.9 were right three times in four, so none is made.
+CEILING = 0.89
 SEVERITY_COVERAGE = 0.8
 SEVERITY_GAIN = 0.9  # On a dozen people, a smaller gain over the mean is as likely luck.
 
@@ -26,29 +26,19 @@ def rank_classifiers(windows: Windows, labels: Ints) -> list[Classifier]:
     ranked = []
     for candidate in CLASSIFIERS:
         held_out = _held_out(candidate, windows, labels, truth)
-        calibration = _calibrate(held_out, truth, DOUBT)
+        calibration = _calibrate(held_out, truth)
         loss = _log_loss(calibration.apply(held_out), truth)
-        if not earns_confidence(calibration.apply(held_out), truth, windows.people):
-            calibration = _calibrate(held_out, truth, CAPPING_DOUBT)
-        ranked.append((loss, Classifier(candidate.fit(windows, labels), calibration)))
+        ranked.append(
+            (
+                loss,
+                Classifier(candidate.fit(windows, labels), replace(calibration, ceiling=CEILING)),
+            )
+        )
     return [classifier for _, classifier in sorted(ranked, key=lambda entry: entry[0])]
 
 
-def earns_confidence(probabilities: Floats, truth: Ints, people: Ints) -> bool:
-    """Whether confident predictions are, more likely than not by four to one, right 9 times in 10.
-
-    A person counts once, however many windows they have.
-    """
-    confident = probabilities.max(axis=1) >= CONFIDENT
-    if not confident.any():
-        return False
-    count = len(np.unique(people[confident]))
-    right = count * (probabilities.argmax(axis=1) == truth)[confident].mean()
-    return bool(beta.sf(CONFIDENT, right + 0.5, count - right + 0.5) >= 0.8)
-
-
 def choose_severity(candidates: Sequence[Candidate], windows: Windows, scores: Floats) -> Severity:
-    """The best regressor on held-out people if it clearly beats their mean, else the group's range."""
+    """The best regressor on held-out people if it clearly beats their mean, or else none."""
     truth = scores[windows.people]
     low, high, count = float(truth.min()), float(truth.max()), len(np.unique(windows.people))
     errors = [
@@ -82,11 +72,11 @@ def _held_out(
     return np.concatenate(predicted)[np.argsort(np.concatenate([fold.test for fold in folds]))]
 
 
-def _calibrate(probabilities: Floats, truth: Ints, doubt: float) -> Calibration:
+def _calibrate(probabilities: Floats, truth: Ints) -> Calibration:
     def loss(log_temperature: float) -> float:
-        return _log_loss(Calibration(np.exp(log_temperature), doubt).apply(probabilities), truth)
+        return _log_loss(Calibration(np.exp(log_temperature), DOUBT).apply(probabilities), truth)
 
-    return Calibration(float(np.exp(minimize_scalar(loss, bounds=(-1.5, 3)).x)), doubt)
+    return Calibration(float(np.exp(minimize_scalar(loss, bounds=(-1.5, 3)).x)), DOUBT)
 
 
 def _log_loss(probabilities: Floats, truth: Ints) -> float:

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from models.gait.candidates import REGRESSORS, SEED
+from models.gait.candidates import REGRESSORS
 from models.gait.cohort import FEWEST_PEOPLE, Cohort
 from models.gait.labels import CONTROL, LABELS, SCALES
 from models.gait.model import GaitModel, Head
@@ -18,17 +18,17 @@ RANGE_MARGIN = 0.1  # Of the training range: a new person lies a little outside 
 CONTROL_RANGE = (0.025, 0.975)
 
 
-def train(cohort: Cohort, progress: Progress = ignore_progress) -> GaitModel:
+def train(cohort: Cohort, seed: int, progress: Progress = ignore_progress) -> GaitModel:
     wanted = list(product(STRIDES_PER_FOOT, (True, False)))
     heads = []
     for per_foot, from_video in wanted:
-        heads.append(_head(cohort, per_foot, from_video))
+        heads.append(_head(cohort, per_foot, from_video, seed))
         progress(len(heads) / len(wanted))
     return GaitModel(tuple(heads))
 
 
-def training_windows(cohort: Cohort, per_foot: int, from_video: bool) -> Windows:
-    return cut_windows(cohort.walks, per_foot, VIDEO_NOISE if from_video else NO_NOISE, SEED)
+def training_windows(cohort: Cohort, per_foot: int, from_video: bool, seed: int) -> Windows:
+    return cut_windows(cohort.walks, per_foot, VIDEO_NOISE if from_video else NO_NOISE, seed)
 
 
 def rated_patients(cohort: Cohort, disease: str) -> Ints:
@@ -42,8 +42,8 @@ def rated_patients(cohort: Cohort, disease: str) -> Ints:
     return rated
 
 
-def _head(cohort: Cohort, per_foot: int, from_video: bool) -> Head:
-    windows = training_windows(cohort, per_foot, from_video)
+def _head(cohort: Cohort, per_foot: int, from_video: bool, seed: int) -> Head:
+    windows = training_windows(cohort, per_foot, from_video, seed)
     lowest, highest = np.nanquantile(windows.rows["core"][:, 0], [0, 1], axis=0)
     margin = RANGE_MARGIN * (highest - lowest)
     controls = windows.only(np.flatnonzero(cohort.labels == CONTROL))

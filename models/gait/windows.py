@@ -63,7 +63,7 @@ def cut_windows(
 
 
 def _disturb(strides: Strides, noise: Noise, random: np.random.Generator) -> Strides:
-    """Move each event, so that the errors of neighbouring strides are tied as they are in a video."""
+    """Move each event, so that neighbouring strides' errors are tied as they are in a video."""
     strike_s, off_s = random.normal(0, random.uniform(*noise.jitter_s), (2, len(strides) + 2))
     stride_error_s = strike_s[2:] - strike_s[:-2]
     swing_error_s = strike_s - off_s + random.normal(0, noise.bias_s)
