@@ -5,6 +5,7 @@ from reviewapp.accounts import views as accounts
 from reviewapp.accuracy import views as accuracy
 from reviewapp.analysis.views import cards, demo, playback, recordings, upload
 from reviewapp.audit import views as audit
+from reviewapp.review import evidence
 from reviewapp.review import views as review
 from reviewapp.studies.views import members, participants, studies
 
@@ -25,10 +26,12 @@ within_study = [
     path("recordings/<uuid:recording_id>/reveal/", recordings.reveal, name="reveal"),
     path("recordings/<uuid:recording_id>/player/", playback.player, name="player"),
     path("recordings/<uuid:recording_id>/playback/", playback.stream, name="playback"),
+    path("recordings/<uuid:recording_id>/overlay/", evidence.overlay, name="overlay"),
     path("jobs/<uuid:job_id>/retry/", recordings.retry, name="retry"),
     path("queue/", review.queue, name="queue"),
     path("queue/next/", review.next_case, name="next_case"),
     path("queue/<uuid:case_id>/", review.read_case, name="case"),
+    path("cases/<uuid:case_id>/correct/", evidence.correct, name="correct"),
     path("dashboard/", accuracy.dashboard, name="dashboard"),
     path("log/", audit.entries, name="log"),
     path("log/chain/", audit.chain, name="chain"),

@@ -1,17 +1,16 @@
-from csp.constants import SELF, UNSAFE_INLINE
-from csp.decorators import csp_update
 from django.db.models import Count
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
 from reviewapp.accuracy.report import panels
+from reviewapp.plots import with_plots
 from reviewapp.review.blinding import is_blinded
 from reviewapp.review.models import REASONS, Case, Verdict
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, ReadingMode, Role
 
 
-@csp_update({"style-src": [SELF, UNSAFE_INLINE]})  # plotly.js writes its own style sheet.
+@with_plots
 @for_roles(*Role)
 def dashboard(request: HttpRequest, member: Member) -> TemplateResponse:
     study = member.study

@@ -26,22 +26,26 @@ def analysis(assessment: Assessment, source: str, folder: Path, progress: Progre
     """Measure a recording, and answer with the fields of its stored prediction."""
     path = folder / "measurement.zip"
     assessment.measure(Path(source), path, progress)
-    result = assessment.predict(path)
-    prediction = result.prediction
     return {
         "path": str(path),
         "pipeline_version": assessment.pipeline_version,
-        "prediction": {
-            "model_version": assessment.starter.version,
-            "model_sha256": assessment.starter.sha256,
-            "label": prediction.label if prediction else "",
-            "confidence": prediction.confidence if prediction else None,
-            "probabilities": prediction.probabilities if prediction else {},
-            "duration_s": result.duration_s,
-            "quality": [asdict(finding) for finding in result.quality],
-            "evidence": result.evidence,
-            "explanation": result.explanation,
-        },
+        "prediction": prediction_fields(assessment, path),
+    }
+
+
+def prediction_fields(assessment: Assessment, measurement: Path) -> dict[str, Any]:
+    result = assessment.predict(measurement)
+    prediction = result.prediction
+    return {
+        "model_version": assessment.starter.version,
+        "model_sha256": assessment.starter.sha256,
+        "label": prediction.label if prediction else "",
+        "confidence": prediction.confidence if prediction else None,
+        "probabilities": prediction.probabilities if prediction else {},
+        "duration_s": result.duration_s,
+        "quality": [asdict(finding) for finding in result.quality],
+        "evidence": result.evidence,
+        "explanation": result.explanation,
     }
 
 

@@ -70,6 +70,8 @@ class Measurement(Row):
     pipeline_version = models.CharField(max_length=40)
     file = models.FileField()
     sha256 = models.CharField(max_length=64)
+    corrects = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    corrected_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     def __str__(self) -> str:
         return f"Measurement {self.short_id}"

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from models.results import Result
-from reviewapp.assessments.base import Assessment
+from reviewapp.assessments.base import Assessment, Figure
 from reviewapp.review.triage import needs_review
 
 NOTICE = "Research decision support, not a diagnosis."
@@ -39,7 +39,8 @@ def summary(recording: Path, assessment: Assessment, result: Result) -> str:
     rows = [
         ("Prediction", _prediction(assessment, result)),
         ("Needs an expert", "yes" if needs_review(result) else "no, but provisional"),
-        *((f.name, f.value or "not measured") for f in assessment.figures(result.evidence)),
+        *(("Detail", f"{f.name} {_worded(f)}") for f in assessment.explained(result.explanation)),
+        *((figure.name, _worded(figure)) for figure in assessment.figures(result.evidence)),
         *(("Quality", finding.message) for finding in result.quality),
         ("Model", f"{assessment.starter.version}. {NOTICE}"),
     ]
@@ -92,6 +93,10 @@ def distinct_stems(recordings: Sequence[Path]) -> Iterator[str]:
 def printable(name: object) -> str:
     """A file's name, without the characters that a terminal would obey."""
     return "".join(character if character.isprintable() else "?" for character in str(name))
+
+
+def _worded(figure: Figure) -> str:
+    return (figure.value or "not measured") + (f" ({figure.note})" if figure.note else "")
 
 
 def _prediction(assessment: Assessment, result: Result) -> str:

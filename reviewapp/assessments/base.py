@@ -7,11 +7,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from models.results import Result
+from models.results import Result, Scale
 from models.starters import ModelFiles
 from pipeline.archive import File
+from pipeline.errors import InputError
 from pipeline.media.playable import Playback
 from pipeline.types import Progress
+
+HEIGHT_RANGE_CM = (50, 250)
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Figure:
 
     name: str
     value: str | None
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,8 @@ class Assessment(ABC):
     title: str
     labels: dict[str, str]
     """The name that people read, for each label that the model can give."""
+    severity_scales: dict[str, Scale] = {}
+    """For the labels to which a verdict may add a severity."""
     protocol: str
     """How to make a good recording, in a sentence or two."""
     suffixes: frozenset[str]
@@ -96,6 +102,22 @@ class Assessment(ABC):
     @abstractmethod
     def figures(self, evidence: dict[str, Any]) -> Sequence[Figure]:
         """The headline numbers in a result's evidence."""
+
+    def explained(self, explanation: dict[str, Any]) -> Sequence[Figure]:
+        """The headline numbers in a result's explanation."""
+        return ()
+
+    def with_height(self, evidence: dict[str, Any], height_m: float | None) -> dict[str, Any]:
+        """The evidence, with whatever the participant's height adds to it."""
+        return evidence
+
+    def overlay(self, measurement: File) -> dict[str, Any]:
+        """What to draw over the player, as JSON values. It is too bulky to be evidence."""
+        return {}
+
+    def correct(self, measurement: File, correction: Any, target: Path) -> None:
+        """Write the measurement as an expert's JSON object mends it, or raise `InputError`."""
+        raise InputError("bad_correction", "This kind of measurement cannot be corrected.")
 
     @abstractmethod
     def demo_recordings(self) -> Sequence[DemoRecording]:

@@ -22,4 +22,5 @@ class Action(TextChoices):
     JOB_RETRIED = "job.retried", "Retried a job"
     ROUTED = "case.routed", "Routed a case"
     SEEN = "case.seen", "Was shown cases"
+    CORRECTED = "case.measurement_corrected", "Corrected a measurement"
     VERDICT_GIVEN = "case.verdict_given", "Gave a verdict"

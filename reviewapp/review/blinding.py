@@ -34,14 +34,20 @@ def reading_mode(member: Member, case: Case) -> ReadingMode:
 
 def visible(case: Case, mode: ReadingMode) -> dict[str, object]:
     """The template context of a case in a mode. What is not in it cannot leak from it."""
-    prediction = case.prediction
+    prediction, recording = case.shown, case.recording
+    assessment = recording.assessment
     context: dict[str, object] = {"duration_s": prediction.duration_s}
     if mode != ReadingMode.BLIND:
-        context["evidence"] = prediction.evidence
-        context["figures"] = case.recording.assessment.figures(prediction.evidence)
+        evidence = assessment.with_height(prediction.evidence, recording.participant.height_m)
+        context["evidence"] = evidence
+        context["figures"] = assessment.figures(evidence)
+        context["plot"] = lambda: assessment.plot(evidence)  # Only if the template asks for it.
+        context["measurement"] = prediction.measurement
     if mode == ReadingMode.ASSISTED:
         context["prediction"] = prediction
         context["explanation"] = prediction.explanation
+        context["explained"] = assessment.explained(prediction.explanation)
+        context["uncorrected"] = case.corrected and case.prediction
         context["routing"] = case.routings.latest("created_at")
     return context
 

@@ -1,6 +1,9 @@
+from dataclasses import asdict
+
 from django import forms
 from django.http import QueryDict
 
+from reviewapp.assessments import ASSESSMENTS
 from reviewapp.labels import verdict_labels
 
 
@@ -14,4 +17,12 @@ class VerdictForm(forms.Form):
         self.fields["label"] = forms.ChoiceField(
             label="Your verdict", choices=verdict_labels(kind).items(), widget=forms.RadioSelect
         )
-        self.order_fields(["label"])
+        self.scales = {key: asdict(s) for key, s in ASSESSMENTS[kind].severity_scales.items()}
+        if self.scales:
+            self.fields["severity"] = forms.FloatField(label="Severity (optional)", required=False)
+        self.order_fields(["label", "severity"])
+
+
+class CorrectionForm(forms.Form):
+    basis = forms.UUIDField()
+    correction = forms.JSONField()

@@ -1,6 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
+from models.results import Scale
 from reviewapp.accounts.models import User
 from reviewapp.analysis.models import Prediction, Recording
 from reviewapp.review.triage import Reason
@@ -31,6 +32,13 @@ class Case(Row):
     state = models.CharField(max_length=10, choices=State)
     reason = models.CharField(max_length=20, choices=REASONS)
     prediction = models.ForeignKey(Prediction, models.PROTECT, related_name="+")
+    corrected = models.ForeignKey(
+        Prediction,
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        help_text="From an expert's latest correction. It is shown, but never routed or counted.",
+    )
     verdict = models.OneToOneField("Verdict", models.PROTECT, null=True, related_name="+")
 
     class Meta:
@@ -41,6 +49,10 @@ class Case(Row):
 
     def get_absolute_url(self) -> str:
         return reverse("recording", args=[self.study_id, self.recording_id])
+
+    @property
+    def shown(self) -> Prediction:
+        return self.corrected or self.prediction
 
     @property
     def decision(self) -> str | None:
@@ -91,8 +103,13 @@ class Verdict(Row):
     routing = models.ForeignKey(Routing, models.PROTECT, related_name="+")
     expert = models.ForeignKey(User, models.PROTECT, related_name="verdicts")
     label = models.CharField(max_length=40)
+    severity = models.FloatField(null=True)
     mode = models.CharField(max_length=20, choices=ReadingMode)
     note = models.OneToOneField(Note, models.PROTECT, null=True, related_name="+")
 
     def __str__(self) -> str:
         return f"Verdict {self.short_id}"
+
+    @property
+    def scale(self) -> Scale | None:
+        return self.case.recording.assessment.severity_scales.get(self.label)

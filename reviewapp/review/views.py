@@ -7,6 +7,7 @@ from django.template.response import TemplateResponse
 
 from reviewapp.forms import refusals_on, submitted
 from reviewapp.paging import page_of
+from reviewapp.plots import with_plots
 from reviewapp.review import blinding
 from reviewapp.review.forms import VerdictForm
 from reviewapp.review.models import Case
@@ -34,6 +35,7 @@ def next_case(request: HttpRequest, member: Member) -> HttpResponse:
     return redirect("queue", member.study_id)
 
 
+@with_plots
 @for_roles(Role.EXPERT)
 def read_case(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
     case = get_object_or_404(blinding.readable_cases(member), id=case_id)
@@ -52,6 +54,7 @@ def read_case(request: HttpRequest, member: Member, case_id: UUID) -> HttpRespon
         "recording": case.recording,
         "mode": mode,
         "form": form,
+        "correctable": case.state == Case.State.WAITING,
         "verdict": verdict,
         "following": others.filter(id__gt=case.id).first() or others.first(),
         "others_waiting": others.count(),

@@ -1,5 +1,6 @@
 from django import forms
 
+from reviewapp.assessments.base import HEIGHT_RANGE_CM
 from reviewapp.labels import diagnoses
 from reviewapp.studies.models import Participant, ReadingMode, Role
 
@@ -65,6 +66,13 @@ class InvitationForm(forms.Form):
 class ParticipantForm(forms.ModelForm):  # type: ignore[type-arg]
     age = forms.IntegerField(min_value=0, max_value=120, required=False, help_text="In years.")
     sex = forms.ChoiceField(choices=[("", "Not known"), *Participant.Sex.choices], required=False)
+    height_cm = forms.FloatField(
+        label="Height",
+        min_value=HEIGHT_RANGE_CM[0],
+        max_value=HEIGHT_RANGE_CM[1],
+        required=False,
+        help_text="In centimetres. It gives a walk its step length and speed.",
+    )
     reference = forms.ChoiceField(
         label="Reference diagnosis",
         choices=reference_choices,
@@ -74,7 +82,7 @@ class ParticipantForm(forms.ModelForm):  # type: ignore[type-arg]
 
     class Meta:
         model = Participant
-        fields = ["code", "age", "sex", "matched_pair", "reference"]
+        fields = ["code", "age", "sex", "height_cm", "matched_pair", "reference"]
         help_texts = {
             "code": "A pseudonym, never a name.",
             "matched_pair": "Give a patient and their matched control the same value.",

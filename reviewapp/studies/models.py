@@ -90,6 +90,7 @@ class Participant(ErasableRow):
     code = models.CharField(max_length=64)
     age = models.PositiveSmallIntegerField(null=True, blank=True)
     sex = models.CharField(max_length=10, choices=Sex, blank=True)
+    height_cm = models.FloatField(null=True, blank=True)
     matched_pair = models.CharField(max_length=64, blank=True)
     reference = models.CharField(max_length=40, blank=True)
 
@@ -103,3 +104,7 @@ class Participant(ErasableRow):
 
     def __str__(self) -> str:
         return self.code
+
+    @property
+    def height_m(self) -> float | None:
+        return self.height_cm and self.height_cm / 100

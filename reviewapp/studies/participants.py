@@ -6,7 +6,7 @@ from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 from reviewapp.studies.models import Participant, Study
 
-FIELDS = ("code", "age", "sex", "matched_pair", "reference")
+FIELDS = ("code", "age", "sex", "height_cm", "matched_pair", "reference")
 
 
 @log.writing()

@@ -58,4 +58,5 @@ export function followPlayer(element, duration, output, describe) {
 
   element.ariaValueMax = Math.floor(duration);
   show(player()?.currentTime ?? 0);
+  return { seek, position: () => position };
 }

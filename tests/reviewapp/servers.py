@@ -15,8 +15,11 @@ from tempfile import TemporaryDirectory
 
 import psutil
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from tests.needs import ROOT, need
+
+PATIENCE_MS = 60_000
 
 
 def wait_for(condition, seconds=60):
@@ -62,6 +65,17 @@ def postgres_url():
         run("pg_ctl", "start", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F")
         yield f"postgres://motorlens@127.0.0.1:{port}/postgres"
         run("pg_ctl", "stop", "--mode=immediate")
+
+
+@pytest.fixture
+def page():
+    chromium = shutil.which("chromium")
+    need(chromium, "Chromium")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        yield page
 
 
 class Site:

@@ -31,6 +31,8 @@ WHO_MAY = {
     "reveal": ("post", {C, A}),
     "player": ("get", {C, E}),
     "playback": ("get", {C, E}),
+    "overlay": ("get", {C, E}),
+    "correct": ("post", {E}),
     "queue": ("get", {E}),
     "next_case": ("get", {E}),
     "case": ("get", {E}),
@@ -121,5 +123,5 @@ def test_strangers_are_sent_to_sign_in(name, app, client):
 def test_an_expert_cannot_open_or_watch_a_case_that_was_never_theirs(study, cast, make_case):
     case = make_case(confidence=0.99)
     rows = {"case_id": case, "recording_id": case.recording}
-    for name in ("case", "player", "playback"):
+    for name in ("case", "player", "playback", "overlay"):
         assert browser_of(cast.expert.user).get(address(name, study, rows)).status_code == 404

@@ -1,24 +1,21 @@
 """The whole product from outside: a real server, broker, worker, analysis and browser."""
 
 import re
-import shutil
 import socket
 from pathlib import Path
 
 import psutil
 import pytest
 import redis
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from pipeline.synthetic.recordings import render_tics
 from reviewapp.analysis import ingest
 from reviewapp.analysis.files import scratch_folder
 from reviewapp.studies.models import Study
 from reviewapp.studies.setup import create_study
-from tests.needs import need
 from tests.reviewapp.servers import wait_for
 
-PATIENCE_MS = 60_000
 ANALYSIS_JOB = "SELECT state, attempts FROM analysis_job WHERE task = 'analysis'"
 
 
@@ -29,17 +26,6 @@ def clips(tmp_path_factory):
     for label, seconds in [("tourette", 12), ("control", 8)]:
         render_tics(folder / f"{label}.mp4", label, seed=1, duration_s=seconds)
     return folder
-
-
-@pytest.fixture
-def page():
-    chromium = shutil.which("chromium")
-    need(chromium, "Chromium")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.set_default_timeout(PATIENCE_MS)
-        yield page
 
 
 def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):

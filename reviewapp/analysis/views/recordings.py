@@ -10,6 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from reviewapp.analysis import jobs
 from reviewapp.analysis.models import Job
 from reviewapp.paging import page_of, search_term
+from reviewapp.plots import with_plots
 from reviewapp.review import blinding
 from reviewapp.review.models import Case
 from reviewapp.studies.access import for_roles
@@ -53,6 +54,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
     return TemplateResponse(request, f"analysis/{template}", context)
 
 
+@with_plots
 @for_roles(Role.COORDINATOR, Role.AUDITOR)
 def detail(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResponse:
     recordings = member.study.recordings.select_related("participant").prefetch_related("jobs")

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,7 +10,7 @@ from models.results import Result
 from pipeline.errors import InputError
 from reviewapp.analysis import reports
 from reviewapp.assessments import ASSESSMENTS
-from reviewapp.assessments.base import Assessment
+from reviewapp.assessments.base import HEIGHT_RANGE_CM, Assessment
 from reviewapp.commands import FileCommand, progress_bar
 
 
@@ -19,6 +20,12 @@ class Command(FileCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="FILE", help="or a folder")
         parser.add_argument("--kind", required=True, choices=ASSESSMENTS)
+        parser.add_argument(
+            "--height",
+            type=float,
+            metavar="CM",
+            help="the participant's, for step length and speed",
+        )
         parser.add_argument("--json", action="store_true", help="print one JSON object")
         parser.add_argument(
             "--out", type=Path, metavar="FOLDER", help="write a table and a plot for each recording"
@@ -27,13 +34,14 @@ class Command(FileCommand):
     def handle(self, paths: list[Path], kind: str, out: Path | None, **options: Any) -> None:
         assessment = ASSESSMENTS[kind]
         recordings = _recordings(paths, assessment)
+        height_m = _height_m(options["height"])
         if out:
             out.mkdir(parents=True, exist_ok=True)
 
         results, errors = [], []
         for recording, stem in zip(recordings, reports.distinct_stems(recordings), strict=True):
             try:
-                result = _analyse(recording, assessment)
+                result = _analyse(recording, assessment, height_m)
             except InputError as error:
                 errors.append(
                     {"file": str(recording), "code": error.code, "message": error.message}
@@ -70,11 +78,19 @@ def _recordings(paths: list[Path], assessment: Assessment) -> list[Path]:
     return recordings
 
 
-def _analyse(recording: Path, assessment: Assessment) -> Result:
+def _height_m(height_cm: float | None) -> float | None:
+    lowest, highest = HEIGHT_RANGE_CM
+    if height_cm is not None and not lowest <= height_cm <= highest:
+        raise CommandError(f"Give the height in centimetres, from {lowest} to {highest}.")
+    return height_cm and height_cm / 100
+
+
+def _analyse(recording: Path, assessment: Assessment, height_m: float | None) -> Result:
     with (
         TemporaryDirectory() as scratch,
         progress_bar(reports.printable(recording.name)) as progress,
     ):
         measurement = Path(scratch, "measurement.zip")
         assessment.measure(recording, measurement, progress)
-        return assessment.predict(measurement)
+        result = assessment.predict(measurement)
+    return replace(result, evidence=assessment.with_height(result.evidence, height_m))

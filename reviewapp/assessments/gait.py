@@ -1,0 +1,134 @@
+"""Gait, from a video of a walk or from a stride table."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from models.gait.assessment import assess
+from models.gait.labels import SCALES
+from models.gait.model import GaitModel
+from models.results import Result
+from models.starters import ModelFiles
+from pipeline import archive
+from pipeline.errors import InputError
+from pipeline.gait.measurement import GaitMeasurement
+from pipeline.gait.overlay import overlay_of
+from pipeline.media.limits import VIDEO_SUFFIXES
+from pipeline.media.playable import Playback
+from pipeline.types import Progress
+from reviewapp.assessments import gait_evidence
+from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure
+
+if TYPE_CHECKING:
+    from models.gait.cohort import Cohort
+
+
+class Gait(Assessment):
+    kind = "gait"
+    title = "Gait"
+    labels = {
+        "control": "Healthy control",
+        "parkinson": "Parkinson's disease",
+        "huntington": "Huntington's disease",
+        "als": "ALS",
+    }
+    severity_scales = SCALES
+    protocol = (
+        "Film the whole body from the side, at 25 frames a second or more, while the participant "
+        "walks to and fro at their usual pace for 20 strides or more. A stride table in gaitndd's "
+        "format will do too."
+    )
+    suffixes = VIDEO_SUFFIXES | {".ts", ".tsv", ".csv", ".xlsx"}
+    pipeline_version = "gait-1"
+    evidence_template = "assessments/gait.html"
+
+    @cached_property
+    def model(self) -> GaitModel:
+        return archive.load(self.starter.model, GaitModel)
+
+    def check(self, recording: Path) -> None:
+        _is_table(recording)
+
+    def measure(self, recording: Path, target: Path, progress: Progress) -> None:
+        if _is_table(recording):
+            from pipeline.gait.table import measure_table
+
+            archive.save(target, measure_table(recording))
+        else:
+            from pipeline.gait.video import measure_video
+
+            archive.save(target, measure_video(recording, progress))
+
+    def predict(self, measurement: archive.File) -> Result:
+        return assess(self.model, archive.load(measurement, GaitMeasurement))
+
+    def write_playback(self, recording: Path, folder: Path, progress: Progress) -> Playback | None:
+        from pipeline.gait.video import turns_to_upright
+        from pipeline.media.playback import write_playback
+
+        if _is_table(recording):
+            return None
+        return write_playback(recording, folder, progress, turns=turns_to_upright(recording))
+
+    def figures(self, evidence: dict[str, Any]) -> Sequence[Figure]:
+        return list(gait_evidence.figures(evidence))
+
+    def explained(self, explanation: dict[str, Any]) -> Sequence[Figure]:
+        return [
+            gait_evidence.severity_figure(self.labels[disease["label"]], disease["severity"])
+            for disease in explanation["top_diseases"]
+        ]
+
+    def with_height(self, evidence: dict[str, Any], height_m: float | None) -> dict[str, Any]:
+        return gait_evidence.in_metres(evidence, height_m)
+
+    def overlay(self, measurement: archive.File) -> dict[str, Any]:
+        return overlay_of(archive.load(measurement, GaitMeasurement))
+
+    def correct(self, measurement: archive.File, correction: Any, target: Path) -> None:
+        archive.save(target, archive.load(measurement, GaitMeasurement).corrected(correction))
+
+    def table(self, evidence: dict[str, Any]) -> list[dict[str, Any]]:
+        return list(evidence["twelve_measures"])
+
+    def plot(self, evidence: dict[str, Any]) -> dict[str, Any]:
+        return gait_evidence.plot(evidence)
+
+    def train(self, target: ModelFiles, data: Path | None, seed: int, progress: Progress) -> None:
+        from models.gait.starter import train_starter
+
+        train_starter(target, _cohort(data), seed, progress)
+
+    def evaluate(self, data: Path | None, seed: int, progress: Progress) -> Evaluation:
+        from models.gait.evaluation import evaluate
+        from models.gait.report import in_full
+
+        report = evaluate(_cohort(data), seed, progress)
+        return Evaluation(report, in_full(report))
+
+    def demo_recordings(self) -> Sequence[DemoRecording]:
+        return [
+            DemoRecording(f"synthetic-walk-{seed:02}.mp4", label, partial(_render, label, seed))
+            for seed, label in enumerate(self.labels, start=1)
+        ]
+
+
+def _is_table(recording: Path) -> bool:
+    from pipeline.gait.recording import is_table
+
+    return is_table(recording)
+
+
+def _render(label: str, seed: int, path: Path) -> None:
+    from pipeline.synthetic.walks import render_walk
+
+    render_walk(path, label, seed)
+
+
+def _cohort(data: Path | None) -> "Cohort":
+    from models.gait.cohort import read_cohort
+
+    if data is None:
+        raise InputError("no_data", "Give --data, a folder of stride tables laid out like gaitndd.")
+    return read_cohort(data)

@@ -1,0 +1,45 @@
+"""The routes that an assessment's evidence uses, beyond the page that holds it."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST, require_safe
+
+from pipeline.errors import InputError
+from reviewapp.review import blinding
+from reviewapp.review.corrections import correct_measurement
+from reviewapp.review.forms import CorrectionForm
+from reviewapp.studies.access import for_roles
+from reviewapp.studies.models import Member, ReadingMode, Role
+
+
+@for_roles(Role.COORDINATOR, Role.EXPERT)
+@require_safe
+def overlay(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResponse:
+    cases = member.study.cases if member.is_coordinator else blinding.readable_cases(member)
+    case = get_object_or_404(cases, recording=recording_id)
+    may_see_all = not member.is_expert or case.verdict_id
+    if not may_see_all and blinding.reading_mode(member, case) == ReadingMode.BLIND:
+        raise PermissionDenied("This study is read without the measurements.")
+    with case.shown.measurement.file.open("rb") as file:
+        drawn = case.recording.assessment.overlay(file)
+    return JsonResponse(drawn, json_dumps_params={"separators": (",", ":")})
+
+
+@for_roles(Role.EXPERT)
+@require_POST
+def correct(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
+    case = get_object_or_404(blinding.readable_cases(member), id=case_id)
+    form = CorrectionForm(request.POST)
+    try:
+        if not form.is_valid():
+            raise InputError("bad_correction", "The correction did not arrive whole.")
+        correct_measurement(case, member, **form.cleaned_data)
+    except InputError as error:
+        messages.error(request, error.message)
+    else:
+        messages.success(request, "Measured again with your correction.")
+    return redirect("case", member.study_id, case.id)
