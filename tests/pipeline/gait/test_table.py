@@ -23,7 +23,9 @@ def test_a_table_reads_the_same_as_a_spreadsheet_saves_it(tmp_path):
     named = write_table(
         tmp_path / "named.tsv", rows[:, ::-1], header="\t".join(COLUMNS[::-1]), comments=""
     )
-    for path in (plain, saved, named):
+    commas = tmp_path / "commas.txt"
+    commas.write_text(plain.read_text().replace(".", ","))
+    for path in (plain, saved, named, commas):
         assert is_table(path)
         assert read_rows(path) == pytest.approx(rows, abs=1e-4)
 
