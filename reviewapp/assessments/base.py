@@ -62,6 +62,7 @@ class Assessment(ABC):
     """Those of the files to take from a folder, in lower case."""
     pipeline_version: str
     evidence_template: str
+    evidence_has_plots = False
 
     @cached_property
     def starter(self) -> ModelFiles:

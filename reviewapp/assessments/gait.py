@@ -42,6 +42,7 @@ class Gait(Assessment):
     suffixes = VIDEO_SUFFIXES | {".ts", ".tsv", ".csv", ".xlsx"}
     pipeline_version = "gait-1"
     evidence_template = "assessments/gait.html"
+    evidence_has_plots = True
 
     @cached_property
     def model(self) -> GaitModel:

@@ -7,7 +7,7 @@ from django.template.response import TemplateResponse
 
 from reviewapp.forms import refusals_on, submitted
 from reviewapp.paging import page_of
-from reviewapp.plots import with_plots
+from reviewapp.plots import for_evidence
 from reviewapp.review import blinding
 from reviewapp.review.forms import VerdictForm
 from reviewapp.review.models import Case
@@ -35,7 +35,6 @@ def next_case(request: HttpRequest, member: Member) -> HttpResponse:
     return redirect("queue", member.study_id)
 
 
-@with_plots
 @for_roles(Role.EXPERT)
 def read_case(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
     case = get_object_or_404(blinding.readable_cases(member), id=case_id)
@@ -59,7 +58,8 @@ def read_case(request: HttpRequest, member: Member, case_id: UUID) -> HttpRespon
         "following": others.filter(id__gt=case.id).first() or others.first(),
         "others_waiting": others.count(),
     }
-    return TemplateResponse(request, "review/case.html", context)
+    page = TemplateResponse(request, "review/case.html", context)
+    return for_evidence(case.recording.assessment, page)
 
 
 def _waiting(member: Member) -> QuerySet[Case]:

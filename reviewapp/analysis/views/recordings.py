@@ -10,7 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from reviewapp.analysis import jobs
 from reviewapp.analysis.models import Job
 from reviewapp.paging import page_of, search_term
-from reviewapp.plots import with_plots
+from reviewapp.plots import for_evidence
 from reviewapp.review import blinding
 from reviewapp.review.models import Case
 from reviewapp.studies.access import for_roles
@@ -54,7 +54,6 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
     return TemplateResponse(request, f"analysis/{template}", context)
 
 
-@with_plots
 @for_roles(Role.COORDINATOR, Role.AUDITOR)
 def detail(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResponse:
     recordings = member.study.recordings.select_related("participant").prefetch_related("jobs")
@@ -69,7 +68,8 @@ def detail(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResp
     if case and blinding.disclose(member, [case]):
         context |= blinding.visible(case, ReadingMode.ASSISTED)
         context["routings"] = case.routings.order_by("created_at")
-    return TemplateResponse(request, "analysis/recording.html", context)
+    page = TemplateResponse(request, "analysis/recording.html", context)
+    return for_evidence(recording.assessment, page)
 
 
 @for_roles(Role.COORDINATOR, Role.AUDITOR)
