@@ -1,7 +1,6 @@
 """BlazePose, wired as in MediaPipe's own graphs."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
 
 import cv2
@@ -40,9 +39,8 @@ class Bodies:
 
     def __init__(self) -> None:
         self._idle: SimpleQueue[Network] = SimpleQueue()
-        with ThreadPoolExecutor(LANES) as compilers:
-            for network in compilers.map(landmark_network, range(LANES)):
-                self._idle.put(network)
+        for lane in range(LANES):
+            self._idle.put(landmark_network(lane))
         detector = Network("pose_detection.tflite", black=-1, exact=False)
         self._detector = Detector(detector, {8: 2, 16: 2, 32: 6}, 0, lambda p, _: _region(*p[1:3]))
 
