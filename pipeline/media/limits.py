@@ -12,8 +12,12 @@ VIDEO_SUFFIXES = frozenset(
     )
     for name in names.split()
 )
+SOUND_SUFFIXES = frozenset(
+    f".{name}" for name in "wav w64 flac mp3 m4a aac ogg oga opus weba wma aif aiff caf amr".split()
+)
 MAX_BYTES = 20 * 10**9
 MAX_DURATION_S = 4 * 3600
+MAX_SOUND_DURATION_S = 10 * 60
 MAX_SIDE_PX = 8192
 MAX_PIXELS = 8192 * 4320
 
@@ -29,6 +33,12 @@ def check_duration(duration_s: float) -> None:
     if duration_s > MAX_DURATION_S:
         hours = MAX_DURATION_S // 3600
         raise InputError("too_long", f"The recording is over the limit of {hours} hours.")
+
+
+def check_sound_duration(duration_s: float) -> None:
+    if duration_s > MAX_SOUND_DURATION_S:
+        minutes = MAX_SOUND_DURATION_S // 60
+        raise InputError("too_long", f"The sound is over the limit of {minutes} minutes.")
 
 
 def check_picture(width: int, height: int) -> None:
