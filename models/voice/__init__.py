@@ -1,0 +1,1 @@
+"""Screening for Parkinson's disease from a sustained vowel."""

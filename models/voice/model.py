@@ -1,0 +1,45 @@
+"""The fitted voice model: coefficients and summaries, and no training row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.estimators.linear import Logistic
+from models.results import Prediction
+from models.voice.inputs import input_row
+from pipeline.quality import Finding
+from pipeline.types import Floats
+from pipeline.voice.measurement import HeldVowel
+
+LABELS = ("control", "parkinson")
+FARTHEST_SDS, FARTHEST_RMS_SDS = 5.0, 2.5
+
+UNDEFINED = Finding("irregular_voice", "The voice is too irregular for its cycles to be measured.")
+UNFAMILIAR = Finding("out_of_range", "The sound is unlike the voices that the model learned from.")
+
+
+@dataclass(frozen=True)
+class VoiceModel:
+    inputs: tuple[str, ...]
+    classifier: Logistic
+    means: Floats
+    sds: Floats
+    control_ranges: dict[str, tuple[float, ...]]
+    """The 5th and 95th percentiles of the training controls, in the telephone band."""
+
+    def __post_init__(self) -> None:
+        shapes = {self.means.shape, self.sds.shape, self.classifier.weights.shape[1:]}
+        if shapes != {(len(self.inputs),)} or len(self.classifier.weights) != len(LABELS):
+            raise ValueError("the coefficients do not match the inputs and the labels")
+        if not (np.isfinite(self.means).all() and (self.sds > 0).all()):
+            raise ValueError("the training range is not valid")
+
+    def predict(self, vowel: HeldVowel) -> tuple[Prediction | None, tuple[Finding, ...]]:
+        row = input_row(vowel, self.inputs)
+        if np.isnan(row).any():
+            return None, (UNDEFINED,)
+        probabilities = self.classifier.probabilities(row).tolist()
+        away = np.abs(row - self.means) / self.sds
+        unfamiliar = away.max() > FARTHEST_SDS or np.sqrt(np.mean(away**2)) > FARTHEST_RMS_SDS
+        prediction = Prediction(dict(zip(LABELS, probabilities, strict=True)))
+        return prediction, (UNFAMILIAR,) if unfamiliar else ()
