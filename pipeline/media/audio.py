@@ -102,14 +102,25 @@ def write_sound_playback(sound: Sound, folder: Path) -> Playback:
     """What was analysed, at an even volume. It is lossless, since codecs make a voice rougher."""
     gain = PLAYBACK_PEAK / max(np.abs(sound.samples).max(), PLAYBACK_PEAK / PLAYBACK_MAX_GAIN)
     path = folder / "playback.flac"
-    _encode(Sound(sound.samples * gain, sound.rate_hz), path, "flac", "flac")
+    write_sound(Sound(sound.samples * gain, sound.rate_hz), path, "flac")
     return Playback(path, "audio/flac")
+
+
+def write_sound(sound: Sound, target: Path | IO[bytes], codec: Any, **settings: Any) -> None:
+    """Write the format that the name's suffix stands for. The settings are the stream's."""
+    with av.open(target, "w", container_options={"fflags": "+bitexact"}) as output:
+        settings.setdefault("layout", "mono")
+        stream = output.add_stream(codec, rate=sound.rate_hz, **settings)
+        frame = AudioFrame.from_ndarray(sound.samples[None].astype(np.float32), "flt", "mono")
+        frame.rate, frame.pts = sound.rate_hz, 0
+        output.mux([*stream.encode(frame), *stream.encode(None)])
 
 
 def through_aac(sound: Sound, bit_rate: int) -> Sound:
     """The sound as it comes back from an M4A file."""
     file = BytesIO()
-    _encode(sound.resampled(44_100), file, "mp4", "aac", bit_rate=bit_rate)
+    file.name = "sound.m4a"
+    write_sound(sound.resampled(44_100), file, "aac", bit_rate=bit_rate)
     file.seek(0)
     with av.open(file, "r") as container:
         return Sound(np.hstack(list(_as_floats(container.decode(audio=0), 44_100)))[0], 44_100)
@@ -125,11 +136,3 @@ def _as_floats(frames: Iterator[AudioFrame], rate_hz: int) -> Iterator[Floats]:
             if not (np.abs(samples) < 2**32).all():
                 raise InputError("damaged", "The sound is damaged: some samples are not numbers.")
             yield samples
-
-
-def _encode(sound: Sound, target: Path | IO[bytes], form: str, codec: Any, **settings: int) -> None:
-    with av.open(target, "w", form, container_options={"fflags": "+bitexact"}) as output:
-        stream = output.add_stream(codec, rate=sound.rate_hz, layout="mono", **settings)
-        frame = AudioFrame.from_ndarray(sound.samples[None].astype(np.float32), "flt", "mono")
-        frame.rate, frame.pts = sound.rate_hz, 0
-        output.mux([*stream.encode(frame), *stream.encode(None)])

@@ -13,7 +13,9 @@ VIDEO_SUFFIXES = frozenset(
     for name in names.split()
 )
 SOUND_SUFFIXES = frozenset(
-    f".{name}" for name in "wav w64 flac mp3 m4a aac ogg oga opus weba wma aif aiff caf amr".split()
+    f".{name}"
+    for names in ("wav w64 flac aif aiff caf", "mp3 m4a aac ogg oga opus weba wma amr")
+    for name in names.split()
 )
 MAX_BYTES = 20 * 10**9
 MAX_DURATION_S = 4 * 3600

@@ -1,11 +1,12 @@
 """Synthetic sustained vowels with a known pitch, jitter, shimmer and noise."""
 
-import wave
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
+from pipeline.media.audio import write_sound
 from pipeline.sound import Sound
 from pipeline.types import Floats
 
@@ -28,6 +29,22 @@ class Vowel:
     tremor_hz: float = 5.0
     formants: tuple[tuple[float, float, float], ...] = FORMANTS_OF_AH
     seed: int = 0
+
+    @classmethod
+    def draw(cls, *, disordered: bool, seed: int) -> Self:
+        """A steady voice, or a rough, breathy and tremulous one. Neither is any real person's."""
+        rng = np.random.default_rng(seed)
+        roughness = rng.uniform(2, 3) if disordered else rng.uniform(0.8, 1.2)
+        return cls(
+            duration_s=rng.uniform(3, 5),
+            pitch_hz=rng.uniform(110, 220),
+            jitter_pct=0.45 * roughness,
+            shimmer_pct=4 * roughness,
+            hnr_db=26 - 5 * roughness,
+            tremor_semitones=0.1 * roughness**2,
+            tremor_hz=rng.uniform(4, 6),
+            seed=seed,
+        )
 
     def render(self, rate_hz: int = 44_100) -> Sound:
         """Ring the formants at each glottal pulse, at its exact time and not the nearest sample."""
@@ -57,12 +74,11 @@ class Vowel:
         """A 16-bit WAV file, with half a second of silence at each end."""
         sound = self.render()
         samples = np.pad(sound.samples, sound.rate_hz // 2)
-        with wave.open(str(target), "wb") as file:
-            file.setparams((1, 2, sound.rate_hz, 0, "NONE", ""))
-            file.writeframes(np.rint(samples * 32767).astype("<i2").tobytes())
+        write_sound(Sound(samples, sound.rate_hz), target, "pcm_s16le")
 
 
 def _perturbed(rng: np.random.Generator, count: int, percent: float) -> Floats:
     """Values about 1 whose neighbours differ by `percent` on average."""
     noise = rng.normal(size=count)
-    return 1 + (noise - noise.mean()) * percent / 100 / float(np.abs(np.diff(noise)).mean())
+    values: Floats = 1 + (noise - noise.mean()) * percent / 100 / np.abs(np.diff(noise)).mean()
+    return values

@@ -31,10 +31,8 @@ def power_spectra(sound: Sound) -> Floats:
 def mel_cepstra(spectra: Floats) -> Floats:
     """MFCCs 1 to 12 of the telephone band, in dB. The level, coefficient 0, is left out."""
     mels = np.log1p(rfftfreq(FFT_SIZE, 1 / RATE_HZ) / 700)
-    edges, width = np.linspace(
-        *np.log1p([LOW_HZ / 700, HIGH_HZ / 700]), MEL_BANDS + 2, retstep=True
-    )
-    bands = spectra @ np.maximum(0, 1 - np.abs(mels[:, None] - edges[1:-1]) / width)
+    edges = np.linspace(np.log1p(LOW_HZ / 700), np.log1p(HIGH_HZ / 700), MEL_BANDS + 2)
+    bands = spectra @ np.maximum(0, 1 - np.abs(mels[:, None] - edges[1:-1]) / (edges[1] - edges[0]))
     floor = bands.max(axis=1, keepdims=True) * 10 ** (-FLOOR_DB / 10)
     angles = (
         np.outer(np.arange(MEL_BANDS) + 0.5, np.arange(1, COEFFICIENTS + 1)) * np.pi / MEL_BANDS

@@ -1,6 +1,6 @@
 """A folder of labelled vowels, measured for training."""
 
-import csv
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +11,12 @@ from pipeline.errors import InputError
 from pipeline.media.audio import read_sound, through_aac
 from pipeline.quality import Finding
 from pipeline.sound import Sound
+from pipeline.tables.table import read_table
 from pipeline.types import Progress, ignore_progress
 from pipeline.voice.measurement import HeldVowel, measure_voice
 
+INDEX, COLUMNS = "labels.csv", ("file", "label", "age", "sex")
+IS_MALE = {"f": False, "female": False, "m": True, "male": True}
 LABELS = {"hc": "control", "control": "control", "pwpd": "parkinson", "parkinson": "parkinson"}
 TWIN_BIT_RATE = 32_000
 TWIN_CLIPPED_SHARE = 0.04
@@ -26,7 +29,7 @@ class Speaker:
     male: bool
     vowel: HeldVowel
     twins: tuple[HeldVowel, ...]
-    """The same vowel, coarsely compressed and lightly clipped: a model should not tell them apart."""
+    """The same vowel coarsely compressed, and lightly clipped. They should score as it does."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,18 @@ def _twins(sound: Sound) -> tuple[Sound, Sound]:
 
 
 def _read_labels(folder: Path) -> Iterator[tuple[str, str, float, bool]]:
-    with (folder / "labels.csv").open() as file:
-        for row in csv.DictReader(file):
-            yield row["file"], LABELS[row["label"].lower()], float(row["age"]), row["sex"] == "M"
+    if not (folder / INDEX).is_file():
+        raise InputError("no_labels", f"The folder has no {INDEX} of {', '.join(COLUMNS)}.")
+    table = read_table(folder / INDEX, COLUMNS)
+    files, labels, _, sexes = (table.columns[table.name(name)] for name in COLUMNS)
+    ages = table.numbers(table.name("age")) or [math.nan] * len(files)
+    for line, file, label, age, sex in zip(table.lines, files, labels, ages, sexes, strict=True):
+        faults = {
+            "a file that no other line has": not file or files.count(file) > 1,
+            f"a label out of {', '.join(LABELS)}": label.lower() not in LABELS,
+            "an age in years": not 0 < age < 130,
+            "a sex, F or M": sex.lower() not in IS_MALE,
+        }
+        if needs := [need for need, unmet in faults.items() if unmet]:
+            raise InputError("bad_labels", f"Line {line} of {INDEX} needs {' and '.join(needs)}.")
+        yield file, LABELS[label.lower()], age, IS_MALE[sex.lower()]

@@ -10,7 +10,7 @@ from pipeline.voice.faults import clipped_share, faults
 from pipeline.voice.nonlinear import nonlinear_measures
 from pipeline.voice.overview import Overview
 from pipeline.voice.praat import voice_report
-from pipeline.voice.vowel import Frames, find_vowel
+from pipeline.voice.vowel import LONGEST_BREAK_S, Frames, find_vowel
 
 
 @dataclass(frozen=True)
@@ -41,14 +41,15 @@ def measure_voice(sound: Sound) -> VoiceMeasurement:
     if isinstance(found, Finding):
         return VoiceMeasurement(sound.duration_s, overview, findings=(found,))
 
-    start_s, end_s = found.start * STEP_S, min(found.stop * STEP_S, sound.duration_s)
+    start_s = round(found.start * STEP_S, 2)
+    end_s = min(round(found.stop * STEP_S, 2), sound.duration_s)
     recorded, pitch_hz = sound.between(start_s, end_s), frames.pitch_hz[found]
     narrow = telephone_band(recorded)
     vowel = HeldVowel(
         start_s,
         end_s,
         clipped_share(recorded),
-        as_recorded=voice_report(recorded),
+        as_recorded=voice_report(_with_loose_ends(sound, start_s, end_s)),
         in_band={
             **voice_report(narrow),
             **nonlinear_measures(narrow, pitch_hz),
@@ -56,3 +57,11 @@ def measure_voice(sound: Sound) -> VoiceMeasurement:
         },
     )
     return VoiceMeasurement(sound.duration_s, overview, vowel, tuple(faults(recorded, pitch_hz)))
+
+
+def _with_loose_ends(sound: Sound, start_s: float, end_s: float) -> Sound:
+    """A file that was already cut to the vowel is left whole, as it would be in Praat."""
+    return sound.between(
+        0 if start_s < LONGEST_BREAK_S else start_s,
+        sound.duration_s if end_s > sound.duration_s - LONGEST_BREAK_S else end_s,
+    )

@@ -71,8 +71,8 @@ def correlation_dimension(states: Floats) -> float:
     """D2, after Grassberger and Procaccia: how the pairs within a radius grow with the radius."""
     moments = _sample(len(states), D2_POINTS)
     points = states[moments]
-    squares = (points**2).sum(axis=1)
-    squared = squares[:, None] + squares - 2 * points @ points.T
+    squares, ones = (points**2).sum(axis=1), np.ones(len(points))
+    squared = np.c_[points, squares, ones] @ np.c_[-2 * points, ones, squares].T  # All distances.
     # Points that are close in time are close in space, whatever the dimension.
     pairs = squared[moments[:, None] > moments + DELAY]
     shares = np.geomspace(*D2_SHARES, 8)

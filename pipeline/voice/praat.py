@@ -11,10 +11,9 @@ from pipeline.types import Floats
 
 FLOOR_HZ, CEILING_HZ = 75, 600
 PERIOD_FACTOR, AMPLITUDE_FACTOR, SILENCE_THRESHOLD, VOICING_THRESHOLD = 1.3, 1.6, 0.03, 0.45
-STANDARD_STEP_S = 0.25 / FLOOR_HZ
-STANDARD_STEP_UP_TO_HZ = 20_000
-"""A pitch frame's cost grows as the rate squared, so above this rate the frames are spread out
-(19 ms apart at 48 kHz). Jitter and shimmer still come from every pulse, at the full rate."""
+QUICK_RATE_HZ = 11_025
+SPARSE_STEP_S = 0.04
+HARMONICITY = ("autocorrelation", "nhr", "hnr_db")
 
 REPORT_LINES = {  # In the order of Sakar's table.
     "jitter_local_pct": "Jitter (local)",
@@ -44,21 +43,21 @@ REPORT_LINES = {  # In the order of Sakar's table.
     "voice_breaks": "Number of voice breaks",
     "voice_breaks_pct": "Degree of voice breaks",
 }
+GROW_WITH_LENGTH = {"pulses", "periods", "voice_breaks"}
 
 
 def voice_report(sound: Sound) -> dict[str, float | None]:
-    """Each line's value, or None where Praat calls it undefined."""
+    """Each line's value, or None where Praat calls it undefined.
+
+    The cost of a pitch frame grows as the rate squared. So at a high rate, the pitch that guides
+    the search for pulses comes from a slower copy, and the harmonicity from fewer frames.
+    """
     voice = _to_praat(sound)
-    step_s = STANDARD_STEP_S * max(1, sound.rate_hz / STANDARD_STEP_UP_TO_HZ) ** 2
-    pitch = voice.to_pitch_cc(step_s, FLOOR_HZ, pitch_ceiling=CEILING_HZ)
-    pulses = call([voice, pitch], "To PointProcess (cc)")
-    limits = PERIOD_FACTOR, AMPLITUDE_FACTOR, SILENCE_THRESHOLD, VOICING_THRESHOLD
-    report = call([voice, pitch, pulses], "Voice report", 0, 0, FLOOR_HZ, CEILING_HZ, *limits)
-    values = dict(re.findall(r"^ +(.+?): ([^\s%]+)", report, re.MULTILINE))
-    return {
-        name: None if "undefined" in values[line] else float(values[line])
-        for name, line in REPORT_LINES.items()
-    }
+    if sound.rate_hz <= 2 * QUICK_RATE_HZ:
+        return _report(voice, _pitch(voice))
+    report = _report(voice, _pitch(_to_praat(sound.resampled(QUICK_RATE_HZ))))
+    full_band = _report(voice, _pitch(voice, SPARSE_STEP_S))
+    return report | {name: full_band[name] for name in HARMONICITY}
 
 
 def pitch_at(sound: Sound, times_s: Floats) -> Floats:
@@ -76,6 +75,21 @@ def pitch_at(sound: Sound, times_s: Floats) -> Floats:
     nearest = np.rint((times_s - pitch.x1) / pitch.dx).astype(int).clip(0, pitch.nx - 1)
     hertz = pitch.selected_array["frequency"][nearest]
     return np.where(hertz > 0, hertz, np.nan)
+
+
+def _pitch(voice: parselmouth.Sound, step_s: float | None = None) -> parselmouth.Pitch:
+    return voice.to_pitch_cc(step_s, FLOOR_HZ, pitch_ceiling=CEILING_HZ)
+
+
+def _report(voice: parselmouth.Sound, pitch: parselmouth.Pitch) -> dict[str, float | None]:
+    pulses = call([voice, pitch], "To PointProcess (cc)")
+    limits = PERIOD_FACTOR, AMPLITUDE_FACTOR, SILENCE_THRESHOLD, VOICING_THRESHOLD
+    report = call([voice, pitch, pulses], "Voice report", 0, 0, FLOOR_HZ, CEILING_HZ, *limits)
+    values = dict(re.findall(r"^ +(.+?): ([^\s%]+)", report, re.MULTILINE))
+    return {
+        name: None if "undefined" in values[line] else float(values[line])
+        for name, line in REPORT_LINES.items()
+    }
 
 
 def _to_praat(sound: Sound) -> parselmouth.Sound:
