@@ -7,7 +7,7 @@ from django.core.management import execute_from_command_line, load_command_class
 
 # These work on files alone. Skipping Django's set-up makes them quick to start, and keeps them
 # from creating a data folder.
-STANDALONE_COMMANDS = {"analyze", "evaluate", "fetch_networks", "train"}
+STANDALONE_COMMANDS = {"analyze", "compare", "evaluate", "fetch_networks", "train"}
 
 
 def main() -> None:

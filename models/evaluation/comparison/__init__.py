@@ -1,0 +1,1 @@
+"""Many classifiers on one table, with people held out and, to show the leak, without."""
