@@ -2,7 +2,7 @@ import argparse
 import sys
 from importlib import import_module
 
-BENCHMARKS = ("tic_speed", "tic_accuracy")
+BENCHMARKS = ("tic_speed", "tic_accuracy", "voice_speed", "voice_accuracy")
 
 
 def main() -> None:

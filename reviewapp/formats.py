@@ -2,9 +2,11 @@
 
 from datetime import datetime
 from decimal import ROUND_DOWN, Decimal
+from typing import Any
 
 from django import template
 
+from reviewapp.assessments.base import Assessment
 from reviewapp.labels import label_name
 
 register = template.Library()
@@ -31,3 +33,8 @@ def clock(seconds: float) -> str:
 @register.filter
 def moment(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC"
+
+
+@register.filter
+def table(assessment: Assessment, evidence: dict[str, Any]) -> list[dict[str, Any]]:
+    return assessment.table(evidence)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.estimators.linear import Logistic
-from models.results import Prediction
+from models.results import Prediction, Result
 from models.voice.inputs import input_row
 from pipeline.quality import Finding
 from pipeline.types import Floats
-from pipeline.voice.measurement import HeldVowel
+from pipeline.voice.measurement import HeldVowel, VoiceMeasurement
+from pipeline.voice.praat import REPORT_LINES
 
 LABELS = ("control", "parkinson")
 FARTHEST_SDS, FARTHEST_RMS_SDS = 5.0, 2.5
@@ -33,6 +34,19 @@ class VoiceModel:
             raise ValueError("the coefficients do not match the inputs and the labels")
         if not (np.isfinite(self.means).all() and (self.sds > 0).all()):
             raise ValueError("the training range is not valid")
+
+    def assess(self, measurement: VoiceMeasurement) -> Result:
+        vowel, findings, prediction = measurement.vowel, measurement.findings, None
+        if vowel and not findings:
+            prediction, findings = self.predict(vowel)
+        evidence = {
+            "features": vowel.in_band | vowel.as_recorded if vowel else {},
+            "telephone_band": {name: vowel.in_band[name] for name in REPORT_LINES} if vowel else {},
+            "vowel": vowel and {"start_s": vowel.start_s, "end_s": vowel.end_s},
+            "control_ranges": {name: list(ends) for name, ends in self.control_ranges.items()},
+            "overview": {"duration_s": measurement.duration_s, **measurement.overview.as_json()},
+        }
+        return Result(measurement.duration_s, findings, prediction, evidence)
 
     def predict(self, vowel: HeldVowel) -> tuple[Prediction | None, tuple[Finding, ...]]:
         row = input_row(vowel, self.inputs)

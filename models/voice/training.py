@@ -14,11 +14,13 @@ from sklearn.preprocessing import scale
 
 from models.estimators.linear import Logistic
 from models.evaluation.splits import Fold, participant_folds
+from models.regression import logistic_regression
 from models.voice import inputs
 from models.voice.model import LABELS, VoiceModel
 from pipeline.errors import InputError
 from pipeline.types import Floats, Ints
 from pipeline.voice.corpus import Speaker
+from pipeline.voice.praat import GROW_WITH_LENGTH
 
 SEED = 0
 INNER_FOLDS = 5
@@ -88,7 +90,7 @@ class Cohort:
         They sum to the number of people that the weighted cohort is worth.
         """
         confounders = scale(np.column_stack([self.age, self.male, np.log(self.held_s)]))
-        propensity = LogisticRegression(C=100).fit(confounders, self.truth)
+        propensity = logistic_regression(c=100).fit(confounders, self.truth)
         weights: Floats = np.abs(self.truth - propensity.predict_proba(confounders)[:, 1])
         return weights * float(weights.sum() / (weights**2).sum())
 
@@ -97,7 +99,8 @@ def train(speakers: Sequence[Speaker], seed: int = SEED) -> tuple[VoiceModel, Ca
     cohort = Cohort.of(speakers)
     chosen = choose(cohort, seed)
     controls = [one.vowel.in_band for one in speakers if one.label == "control"]
-    ranges = {name: _middle_range([row[name] for row in controls]) for name in controls[0]}
+    names = [name for name in controls[0] if name not in GROW_WITH_LENGTH]
+    ranges = {name: _middle_range([row[name] for row in controls]) for name in names}
     classifier = fit(cohort, cohort.weights(), chosen)
     means, sds = cohort.rows.mean(axis=0), cohort.rows.std(axis=0)
     return VoiceModel(inputs.ALL, classifier, means, sds, ranges), chosen
@@ -138,7 +141,8 @@ def fit(cohort: Cohort, weights: Floats, candidate: Candidate) -> Logistic:
 def _twin_changes(speaker: Speaker) -> Floats:
     rows = np.array([inputs.input_row(twin) for twin in (speaker.vowel, *speaker.twins)])
     changes = np.nan_to_num(rows[1:] - rows[0])
-    return changes.T @ changes / max(1, len(changes))
+    outer: Floats = changes.T @ changes / max(1, len(changes))
+    return outer
 
 
 def _middle_range(values: Sequence[float | None]) -> tuple[float, ...]:

@@ -45,6 +45,7 @@ class Validation:
     auc_age_only_50_plus: float | None
     auc_length_only: float | None
     auc_clipping_only: float | None
+    """These two rank people by the raw figure, with nothing fitted."""
     auc_unguarded: float | None
     """The chosen candidates with neither weights nor twins: what the safeguards cost."""
     balanced_accuracy: float
@@ -53,18 +54,16 @@ class Validation:
     candidates: tuple[CandidateFigures, ...]
 
 
-def validate(
-    cohort: Cohort, progress: Progress = ignore_progress, repeats: int = REPEATS
-) -> Validation:
+def validate(cohort: Cohort, seed: int = SEED, progress: Progress = ignore_progress) -> Validation:
     truth, older, weights = cohort.truth, cohort.age >= OLDER_FROM, cohort.weights()
-    splits = [cohort.folds(FOLDS, SEED + repeat) for repeat in range(repeats)]
+    splits = [cohort.folds(FOLDS, seed + repeat) for repeat in range(REPEATS)]
     each = np.array([held_out_probabilities(cohort, folds) for folds in splits])
-    nested, unguarded = np.empty((2, repeats, len(truth)))
+    nested, unguarded = np.empty((2, REPEATS, len(truth)))
     chosen: Counter[int] = Counter()
     for repeat, folds in enumerate(splits):
         for done, (train, test) in enumerate(folds):
-            progress((repeat + done / len(folds)) / repeats)
-            best = CANDIDATES.index(choose(cohort[train], SEED + repeat))
+            progress((repeat + done / len(folds)) / REPEATS)
+            best = CANDIDATES.index(choose(cohort[train], seed + repeat))
             chosen[best] += 1
             nested[repeat, test] = each[repeat, best, test]
             bare = replace(cohort, twin_changes=0 * cohort.twin_changes)[train]
@@ -74,7 +73,7 @@ def validate(
     def auc(probabilities: Floats, among: Bools | slice = slice(None)) -> float | None:
         return mean_known(roc_area(truth[among] == 1, row[among]) for row in probabilities)
 
-    by_age = _from_one_column(cohort, cohort.age, splits)
+    by_age = _from_age(cohort, splits)
     confident, right = np.maximum(nested, 1 - nested) >= CONFIDENT, (nested > 0.5) == truth
     return Validation(
         people=len(truth),
@@ -82,7 +81,7 @@ def validate(
         people_age_50_plus=int(older.sum()),
         effective_people=float(weights.sum()),
         folds=FOLDS,
-        repeats=repeats,
+        repeats=REPEATS,
         auc=auc(nested),
         auc_interval=_bootstrap_interval(truth == 1, nested),
         auc_age_50_plus=auc(nested, older),
@@ -91,7 +90,7 @@ def validate(
         ),
         auc_age_only=auc(by_age),
         auc_age_only_50_plus=auc(by_age, older),
-        auc_length_only=auc(_from_one_column(cohort, np.log(cohort.held_s), splits)),
+        auc_length_only=auc(cohort.held_s[None]),
         auc_clipping_only=auc(cohort.clipped_share[None]),
         auc_unguarded=auc(unguarded),
         balanced_accuracy=float(np.mean([balanced_accuracy(truth, p > 0.5) for p in nested])),
@@ -104,8 +103,8 @@ def validate(
     )
 
 
-def _from_one_column(cohort: Cohort, column: Floats, splits: list[list[Fold]]) -> Floats:
-    problem = LogisticRegression(), column[:, None], cohort.truth
+def _from_age(cohort: Cohort, splits: list[list[Fold]]) -> Floats:
+    problem = LogisticRegression(), cohort.age[:, None], cohort.truth
     held_out = [cross_val_predict(*problem, cv=folds, method="predict_proba") for folds in splits]
     return np.array(held_out)[:, :, 1]
 

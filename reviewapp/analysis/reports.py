@@ -28,7 +28,7 @@ def document(recording: Path, assessment: Assessment, result: Result) -> dict[st
         "prediction": prediction
         and {"label": prediction.label, "confidence": prediction.confidence, **asdict(prediction)},
         "needs_review": needs_review(result),
-        **result.evidence,
+        **{key: v for key, v in result.evidence.items() if key not in assessment.only_drawn},
         **result.explanation,
         "pipeline_version": assessment.pipeline_version,
         "model_version": assessment.starter.version,

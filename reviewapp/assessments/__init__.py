@@ -2,5 +2,8 @@
 
 from reviewapp.assessments.base import Assessment
 from reviewapp.assessments.tics import Tics
+from reviewapp.assessments.voice import Voice
 
-ASSESSMENTS: dict[str, Assessment] = {assessment.kind: assessment for assessment in (Tics(),)}
+ASSESSMENTS: dict[str, Assessment] = {
+    assessment.kind: assessment for assessment in (Tics(), Voice())
+}

@@ -56,6 +56,8 @@ class Assessment(ABC):
     """Those of the files to take from a folder, in lower case."""
     pipeline_version: str
     evidence_template: str
+    only_drawn: frozenset[str] = frozenset()
+    """Keys of the evidence that serve pages and plots, and are too bulky to print as JSON."""
 
     @cached_property
     def starter(self) -> ModelFiles:
@@ -96,6 +98,16 @@ class Assessment(ABC):
     @abstractmethod
     def figures(self, evidence: dict[str, Any]) -> Sequence[Figure]:
         """The headline numbers in a result's evidence."""
+
+    def measures(self, evidence: dict[str, Any]) -> dict[str, float | None]:
+        """What classifiers are compared on: by default, the numbers in the evidence's groups."""
+        return {
+            f"{group}.{name}": value
+            for group, values in evidence.items()
+            if isinstance(values, dict)
+            for name, value in values.items()
+            if isinstance(value, int | float | None)
+        }
 
     @abstractmethod
     def demo_recordings(self) -> Sequence[DemoRecording]:
