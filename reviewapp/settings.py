@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "reviewapp.accuracy",
     "reviewapp.analysis",
     "reviewapp.audit",
+    "reviewapp.comparison",
     "reviewapp.review",
     "reviewapp.studies",
     "allauth",
@@ -119,7 +120,7 @@ CACHES = {
 
 # Pages
 
-TEMPLATES = [
+TEMPLATES: list[dict[str, Any]] = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [ASSETS / "templates"],

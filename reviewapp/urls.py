@@ -5,6 +5,7 @@ from reviewapp.accounts import views as accounts
 from reviewapp.accuracy import views as accuracy
 from reviewapp.analysis.views import cards, demo, playback, recordings, upload
 from reviewapp.audit import views as audit
+from reviewapp.comparison import views as comparison
 from reviewapp.review import views as review
 from reviewapp.studies.views import members, participants, studies
 
@@ -30,6 +31,8 @@ within_study = [
     path("queue/next/", review.next_case, name="next_case"),
     path("queue/<uuid:case_id>/", review.read_case, name="case"),
     path("dashboard/", accuracy.dashboard, name="dashboard"),
+    path("comparisons/", comparison.index, name="comparisons"),
+    path("comparisons/<uuid:comparison_id>/", comparison.detail, name="comparison"),
     path("log/", audit.entries, name="log"),
     path("log/chain/", audit.chain, name="chain"),
 ]

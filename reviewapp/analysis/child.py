@@ -57,6 +57,17 @@ def demo(assessment: Assessment, source: str, folder: Path, progress: Progress) 
     return {"path": str(folder / source), "reference": recording.reference}
 
 
+def comparison(assessment: Assessment, source: str, folder: Path, progress: Progress) -> Any:
+    from models.evaluation.comparison.dataset import Dataset
+    from models.evaluation.comparison.experiment import compare
+
+    os.nice(BACKGROUND_NICENESS)
+    data = Dataset.of_records(json.loads((folder / source).read_text()))
+    path = folder / "figures.json"
+    path.write_text(json.dumps(compare(data, progress=progress), allow_nan=False))
+    return {"path": str(path)}
+
+
 def main() -> None:
     request = json.loads(sys.stdin.readline())
     Thread(target=_exit_with_parent, daemon=True).start()
@@ -74,7 +85,7 @@ def main() -> None:
             reported_at = time.monotonic()
             send(progress=float(share))
 
-    task = {"analysis": analysis, "playback": playback, "demo": demo}[request["task"]]
+    task = {each.__name__: each for each in (analysis, playback, demo, comparison)}[request["task"]]
     assessment = resolve_name(request["assessment"])()
     try:
         answer = task(assessment, request["source"], Path(request["folder"]), progress)

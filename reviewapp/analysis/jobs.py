@@ -22,7 +22,10 @@ MAX_ATTEMPTS = 3
 
 # Each lane has its own workers, so that no prediction waits for a transcode. Within a lane, the
 # task listed first goes first.
-LANES = {"analysis": [Job.Task.ANALYSIS], "media": [Job.Task.PLAYBACK, Job.Task.DEMO]}
+LANES = {
+    "analysis": [Job.Task.ANALYSIS],
+    "media": [Job.Task.PLAYBACK, Job.Task.DEMO, Job.Task.COMPARISON],
+}
 
 
 class LeaseLostError(Exception):

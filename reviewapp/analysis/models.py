@@ -114,6 +114,7 @@ class Job(Row):
         ANALYSIS = "analysis"
         PLAYBACK = "playback"
         DEMO = "demo"
+        COMPARISON = "comparison"
 
     class State(models.TextChoices):
         QUEUED = "queued"

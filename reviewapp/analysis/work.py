@@ -17,6 +17,7 @@ from reviewapp.assessments import ASSESSMENTS
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 from reviewapp.audit.models import digest
+from reviewapp.comparison.runs import perform_comparison
 from reviewapp.review.models import Case
 from reviewapp.review.routing import open_case
 
@@ -106,4 +107,5 @@ TASKS: dict[str, Callable[[Job, Path, Progress], None]] = {
     Job.Task.ANALYSIS: _analyse,
     Job.Task.PLAYBACK: _copy_for_playback,
     Job.Task.DEMO: _render_demo,
+    Job.Task.COMPARISON: perform_comparison,
 }

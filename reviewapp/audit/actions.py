@@ -23,3 +23,5 @@ class Action(TextChoices):
     ROUTED = "case.routed", "Routed a case"
     SEEN = "case.seen", "Was shown cases"
     VERDICT_GIVEN = "case.verdict_given", "Gave a verdict"
+    COMPARISON_ASKED = "comparison.asked", "Asked for a comparison"
+    COMPARED = "comparison.made", "Compared classifiers"

@@ -19,6 +19,7 @@ from reviewapp.review.models import Case
 from reviewapp.studies.members import set_roles
 from reviewapp.studies.models import Role, Study
 from reviewapp.studies.setup import create_study
+from tests.reviewapp.browser import page  # noqa: F401
 from tests.reviewapp.servers import postgres_url, redis_url, site  # noqa: F401
 from tests.reviewapp.tapping import Tapping
 

@@ -26,6 +26,8 @@ WHO_MAY = {
     "upload": ("get", {C}),
     "receive_file": ("put", {C}),
     "retry": ("post", {C}),
+    "comparisons": ("get", {C}),
+    "comparison": ("get", {C}),
     "recordings": ("get", {C, A}),
     "recording": ("get", {C, A}),
     "reveal": ("post", {C, A}),
@@ -56,6 +58,7 @@ def rows(study, cast, make_case):
         "recording_id": case.recording,
         "participant_id": case.recording.participant,
         "job_id": case.recording.analysis_job,
+        "comparison_id": study.comparisons.create(kind="tapping", job=case.recording.analysis_job),
         "member_id": cast.expert,
         "invitation_id": study.invitations.get(),
     }

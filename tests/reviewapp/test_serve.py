@@ -1,24 +1,22 @@
 """The whole product from outside: a real server, broker, worker, analysis and browser."""
 
 import re
-import shutil
 import socket
 from pathlib import Path
 
 import psutil
 import pytest
 import redis
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from pipeline.synthetic.recordings import render_tics
 from reviewapp.analysis import ingest
 from reviewapp.analysis.files import scratch_folder
 from reviewapp.studies.models import Study
 from reviewapp.studies.setup import create_study
-from tests.needs import need
+from tests.reviewapp.browser import found_a_study, go, press
 from tests.reviewapp.servers import wait_for
 
-PATIENCE_MS = 60_000
 ANALYSIS_JOB = "SELECT state, attempts FROM analysis_job WHERE task = 'analysis'"
 
 
@@ -31,56 +29,28 @@ def clips(tmp_path_factory):
     return folder
 
 
-@pytest.fixture
-def page():
-    chromium = shutil.which("chromium")
-    need(chromium, "Chromium")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.set_default_timeout(PATIENCE_MS)
-        yield page
-
-
 def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
     site.environment["REDIS_URL"] = redis_url
     site.serve()
     address, first_account = site.links
-    errors, requests = [], []
-    page.on("pageerror", lambda error: errors.append(error))
-    page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+    requests = []
     page.on("request", lambda request: requests.append(request.url))
+    found_a_study(page, first_account)
 
-    def go(name):
-        page.get_by_role("link", name=name, exact=True).click()
-
-    def press(name):
-        page.get_by_role("button", name=name, exact=True).click()
-
-    page.goto(first_account)
-    page.get_by_label("Your name").fill("Founder")
-    page.get_by_label("Email").fill("founder@example.org")
-    for box in page.get_by_label("Password").all():
-        box.fill("a long pass phrase")
-    press("Create account")
-    go("Create a study")
-    page.get_by_label("Name").fill("Pilot")
-    press("Create study")
-
-    go("Upload recordings")
+    go(page, "Upload recordings")
     page.locator("#files").set_input_files([clips / "tourette.mp4", clips / "control.mp4"])
     for row, label in enumerate(["tourette", "control"]):
         page.get_by_label("Reference diagnosis").nth(row).select_option(label)
-    press("Upload")
+    press(page, "Upload")
     expect(page.locator(".state.waiting")).to_have_count(2)
 
-    go("Dashboard")
+    go(page, "Dashboard")
     overall = page.locator("[data-figure=overall]")
     expect(overall).to_contain_text("Too little to go on")
 
-    go("Review")
+    go(page, "Review")
     for _ in range(2):
-        go("Review next")
+        go(page, "Review next")
         expect(page.get_by_role("heading", name="Prediction")).to_have_count(0)
         expect(page.locator("#player")).to_have_js_property("readyState", 4)
         strip = page.get_by_role("slider", name="Position in the recording")
@@ -93,19 +63,18 @@ def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
         expect(page.locator("#player")).to_have_js_property("currentTime", 3.5)
 
         page.get_by_label("Tourette syndrome" if duration > 10 else "Healthy control").check()
-        press("Record verdict")
+        press(page, "Record verdict")
         expect(page.get_by_role("heading", name="Prediction")).to_be_visible()
         expect(page.get_by_text("Reading mode: measurements")).to_be_visible()
 
-    go("See the dashboard")
+    go(page, "See the dashboard")
     expect(overall).to_contain_text(re.compile(r"Overall\s+100\s%"))
     expect(page.locator(".plot .point")).to_have_count(3)
 
-    go("Log")
+    go(page, "Log")
     expect(page.locator("summary", has_text="Gave a verdict")).to_have_count(2)
     expect(page.get_by_text("The chain is intact")).to_be_visible()
 
-    assert errors == []
     assert [url for url in requests if not url.startswith((address, "data:"))] == []
     assert "cmdstat_lpush" in redis.from_url(redis_url).info("commandstats")
     assert [path for path in site.home.rglob("*") if path.stat().st_mode & 0o077] == []

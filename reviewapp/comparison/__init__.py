@@ -1,0 +1,1 @@
+"""Classifiers compared on a study's own measurements."""

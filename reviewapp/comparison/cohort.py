@@ -1,0 +1,37 @@
+"""Which cases a comparison takes, and who may see it.
+
+Its counts by label would give away a waiting case's diagnosis. So a blinded expert's comparison
+leaves out everyone with a waiting case, and they are not shown one that has any such person in it.
+"""
+
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Coalesce, NullIf
+
+from reviewapp.assessments import ASSESSMENTS
+from reviewapp.comparison.models import Comparison
+from reviewapp.review.blinding import is_blinded
+from reviewapp.review.models import Case
+from reviewapp.studies.models import Member
+
+TRUE_LABEL = Coalesce(NullIf("recording__participant__reference", Value("")), "verdict__label")
+"""The reference diagnosis, or else the experts' verdict. Never the model's own answer."""
+
+
+def labelled(cases: QuerySet[Case], kind: str) -> QuerySet[Case]:
+    """The cases that could be measured, and that truly have one of the assessment's labels."""
+    measured = cases.filter(recording__kind=kind).exclude(prediction__label="")
+    return measured.alias(truth=TRUE_LABEL).filter(truth__in=list(ASSESSMENTS[kind].labels))
+
+
+def open_to(member: Member) -> QuerySet[Case]:
+    return member.study.cases.exclude(id__in=_unblinding(member))
+
+
+def is_withheld(comparison: Comparison, member: Member) -> bool:
+    return comparison.cases.filter(id__in=_unblinding(member)).exists()
+
+
+def _unblinding(member: Member) -> QuerySet[Case]:
+    cases = member.study.cases
+    waiting = cases.filter(state=Case.State.WAITING).values("recording__participant")
+    return cases.filter(recording__participant__in=waiting) if is_blinded(member) else cases.none()
