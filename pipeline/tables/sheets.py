@@ -82,10 +82,14 @@ def _delimited(text: str, delimiter: str) -> Iterator[Row]:
     return (Row(reader.line_num, cells) for cells in reader)
 
 
-def _regularity(text: str, delimiter: str) -> tuple[int, int]:
-    """How many of the first rows the delimiter cuts into the same number of cells, and how many."""
+def _regularity(text: str, delimiter: str) -> tuple[int, bool, int]:
+    """How many of the first rows the delimiter cuts into the same number of cells, and how many.
+
+    A comma loses a tie, since decimal commas are as regular as the tabs between them.
+    """
     widths = Counter(len(row.cells) for row in islice(_delimited(text, delimiter), 2 * TITLE_ROWS))
-    return max(((rows, width) for width, rows in widths.items() if width > 1), default=(0, 0))
+    cuts = ((rows, delimiter != ",", width) for width, rows in widths.items() if width > 1)
+    return max(cuts, default=(0, False, 0))
 
 
 def _arff_rows(header: str, data: str) -> Iterator[Row]:

@@ -86,3 +86,8 @@ def test_a_bad_table_is_refused_with_the_cause(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause):  # noqa: PT012
         table = read(tmp_path, content)
         table.numbers(table.name("pitch"))
+
+
+def test_decimal_commas_are_not_taken_for_the_delimiter(tmp_path):
+    table = read(tmp_path, b"1,5\t2,5\n3,5\t4,5\n", wanted=["1", "2"])
+    assert [table.numbers(name) for name in table.columns] == [[1.5, 3.5], [2.5, 4.5]]
