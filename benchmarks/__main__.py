@@ -2,7 +2,14 @@ import argparse
 import sys
 from importlib import import_module
 
-BENCHMARKS = ("tic_speed", "tic_accuracy", "gait_speed", "gait_accuracy")
+BENCHMARKS = (
+    "tic_speed",
+    "tic_accuracy",
+    "gait_speed",
+    "gait_accuracy",
+    "voice_speed",
+    "voice_accuracy",
+)
 
 
 def main() -> None:

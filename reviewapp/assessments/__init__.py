@@ -3,7 +3,8 @@
 from reviewapp.assessments.base import Assessment
 from reviewapp.assessments.gait import Gait
 from reviewapp.assessments.tics import Tics
+from reviewapp.assessments.voice import Voice
 
 ASSESSMENTS: dict[str, Assessment] = {
-    assessment.kind: assessment for assessment in (Tics(), Gait())
+    assessment.kind: assessment for assessment in (Tics(), Gait(), Voice())
 }

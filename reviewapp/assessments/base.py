@@ -63,6 +63,8 @@ class Assessment(ABC):
     pipeline_version: str
     evidence_template: str
     evidence_has_plots = False
+    only_drawn: frozenset[str] = frozenset()
+    """Keys of the evidence that serve pages and plots, and are too bulky to print as JSON."""
 
     @cached_property
     def starter(self) -> ModelFiles:
@@ -119,6 +121,16 @@ class Assessment(ABC):
     def correct(self, measurement: File, correction: Any, target: Path) -> None:
         """Write the measurement as an expert's JSON object mends it, or raise `InputError`."""
         raise InputError("bad_correction", "This kind of measurement cannot be corrected.")
+
+    def measures(self, evidence: dict[str, Any]) -> dict[str, float | None]:
+        """What classifiers are compared on: by default, the numbers in the evidence's groups."""
+        return {
+            f"{group}.{name}": value
+            for group, values in evidence.items()
+            if isinstance(values, dict)
+            for name, value in values.items()
+            if isinstance(value, int | float | None)
+        }
 
     @abstractmethod
     def demo_recordings(self) -> Sequence[DemoRecording]:

@@ -24,3 +24,5 @@ class Action(TextChoices):
     SEEN = "case.seen", "Was shown cases"
     CORRECTED = "case.measurement_corrected", "Corrected a measurement"
     VERDICT_GIVEN = "case.verdict_given", "Gave a verdict"
+    COMPARISON_ASKED = "comparison.asked", "Asked for a comparison"
+    COMPARED = "comparison.made", "Compared classifiers"
