@@ -24,5 +24,6 @@ class Action(TextChoices):
     SEEN = "case.seen", "Was shown cases"
     CORRECTED = "case.measurement_corrected", "Corrected a measurement"
     VERDICT_GIVEN = "case.verdict_given", "Gave a verdict"
+    VERDICT_AMENDED = "case.verdict_amended", "Amended a verdict"
     COMPARISON_ASKED = "comparison.asked", "Asked for a comparison"
     COMPARED = "comparison.made", "Compared classifiers"

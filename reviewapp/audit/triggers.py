@@ -5,14 +5,14 @@ from django.db.migrations import RunPython
 
 STATEMENTS = {
     "sqlite": [
-        f"CREATE TRIGGER {{table}}_no_{event} BEFORE {event} ON {{table}} "
+        f"CREATE TRIGGER IF NOT EXISTS {{table}}_no_{event} BEFORE {event} ON {{table}} "
         "BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END"
         for event in ("update", "delete")
     ],
     "postgresql": [
-        "CREATE FUNCTION {table}_refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+        "CREATE OR REPLACE FUNCTION {table}_refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
         "RAISE integrity_constraint_violation USING MESSAGE = '{table} is append-only'; END $$",
-        "CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} "
+        "CREATE OR REPLACE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} "
         "EXECUTE FUNCTION {table}_refuse()",
     ],
 }

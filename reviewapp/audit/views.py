@@ -12,8 +12,12 @@ from reviewapp.audit.actions import Action
 from reviewapp.audit.log import check_chain
 from reviewapp.audit.models import Entry
 from reviewapp.paging import page_of
+from reviewapp.review import blinding
+from reviewapp.review.models import Case, Sighting
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, Role
+
+VERDICT_ACTIONS = (Action.VERDICT_GIVEN, Action.VERDICT_AMENDED)
 
 
 @for_roles(Role.AUDITOR)
@@ -24,9 +28,18 @@ def entries(request: HttpRequest, member: Member) -> TemplateResponse:
         found = found.filter(action=action)
     page = page_of(request, found.prefetch_related("actor").order_by("-number"))
     subjects = _subjects(page)
+    sealed = _sealed(member, page)
+    answered = {
+        entry.subject_id
+        for entry in page
+        if entry.action in VERDICT_ACTIONS and entry.actor_id != member.user_id
+    }
+    told = member.study.cases.filter(id__in=answered - sealed)
+    blinding.record_sightings(member, told, Sighting.Part.VERDICTS)
     context = {
         "page": page,
         "rows": [(entry, subjects.get(entry.subject_id)) for entry in page],
+        "sealed": sealed,
         "actions": Action.choices,
         "action": action,
     }
@@ -37,6 +50,14 @@ def entries(request: HttpRequest, member: Member) -> TemplateResponse:
 def chain(request: HttpRequest, member: Member) -> TemplateResponse:
     context = {"chain": check_chain(), "now": timezone.now()}
     return TemplateResponse(request, "audit/_chain.html", context)
+
+
+def _sealed(member: Member, entries: Sequence[Entry]) -> set[UUID]:
+    """The waiting cases, whose entries would tell an expert what colleagues have answered."""
+    if not member.is_expert:
+        return set()
+    concerned = member.study.cases.filter(id__in=[entry.subject_id for entry in entries])
+    return set(concerned.filter(state=Case.State.WAITING).values_list("id", flat=True))
 
 
 def _subjects(entries: Sequence[Entry]) -> dict[UUID, Model]:

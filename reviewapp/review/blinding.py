@@ -1,13 +1,14 @@
 """Who is shown what of a case. Pages ask here, and whatever they show is put on record."""
 
 from collections.abc import Collection
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
 from reviewapp.analysis.models import Job
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
-from reviewapp.review.models import Case, Sighting
+from reviewapp.review.models import Case, Sighting, Verdict
 from reviewapp.studies.models import Member, ReadingMode
 
 
@@ -15,6 +16,19 @@ def readable_cases(member: Member) -> QuerySet[Case]:
     """An expert's cases: those that wait, and those that they have opened or answered."""
     opened = Sighting.objects.filter(user=member.user).values("case")
     return member.study.cases.filter(Q(state=Case.State.WAITING) | Q(id__in=opened))
+
+
+def open_to(member: Member) -> QuerySet[Case]:
+    """The waiting cases that this member has not answered, and knows no colleague's answer to."""
+    answered = Verdict.objects.filter(expert=member.user)
+    known = Sighting.objects.filter(user=member.user, mode=Sighting.Part.VERDICTS)
+    waiting = member.study.cases.filter(state=Case.State.WAITING)
+    return waiting.exclude(id__in=answered.values("case")).exclude(id__in=known.values("case"))
+
+
+def knowing_verdicts(case: Case) -> list[UUID]:
+    """The users who have been shown what someone else answered."""
+    return list(case.sightings.filter(mode=Sighting.Part.VERDICTS).values_list("user", flat=True))
 
 
 def is_blinded(member: Member) -> bool:
@@ -25,7 +39,7 @@ def is_blinded(member: Member) -> bool:
 def reading_mode(member: Member, case: Case) -> ReadingMode:
     """The study's mode, or a more revealing one in which this member has seen the case."""
     modes = {member.study.reading_mode}
-    modes.update(case.sightings.filter(user=member.user).values_list("mode", flat=True))
+    modes.update(_seen(member, case).intersection(ReadingMode.values))
     recording = case.recording
     if recording.playback_job.state == Job.State.DONE and not hasattr(recording, "playback"):
         modes.add(ReadingMode.MEASUREMENTS)  # A table of numbers has nothing else to show.
@@ -52,6 +66,29 @@ def visible(case: Case, mode: ReadingMode) -> dict[str, object]:
     return context
 
 
+def shown(member: Member, case: Case, mode: ReadingMode) -> list[str]:
+    """The parts of a case that lay open to a member who reads it in this mode."""
+    has_read = case.verdicts.filter(expert=member.user).exists()
+    parts = {
+        "recording": hasattr(case.recording, "playback"),
+        "measurements": mode != ReadingMode.BLIND,
+        "prediction": mode == ReadingMode.ASSISTED,
+        "identity": has_read or member.is_coordinator or member.is_auditor,
+        "verdicts": Sighting.Part.VERDICTS in _seen(member, case),
+    }
+    return [part for part, was_shown in parts.items() if was_shown]
+
+
+def verdicts_for(member: Member, case: Case) -> list[Verdict]:
+    """A case's verdicts, oldest first. While it waits, an expert gets only their own."""
+    verdicts = case.verdicts.select_related("expert", "note", "amendment").order_by("created_at")
+    if member.is_expert and case.state == Case.State.WAITING:
+        verdicts = verdicts.filter(expert=member.user)
+    if any(verdict.expert_id != member.user_id for verdict in verdicts):
+        record_sightings(member, [case], Sighting.Part.VERDICTS)
+    return list(verdicts)
+
+
 def disclose(member: Member, cases: Collection[Case]) -> Collection[Case]:
     """The cases whose predictions a coordinator or an auditor is about to be shown.
 
@@ -62,10 +99,12 @@ def disclose(member: Member, cases: Collection[Case]) -> Collection[Case]:
         withheld = {case for case in unseen if case.state == Case.State.WAITING}
         cases = [case for case in cases if case not in withheld]
     record_sightings(member, cases, ReadingMode.ASSISTED)
+    by_others = [c for c in cases if c.verdict and c.verdict.expert_id != member.user_id]
+    record_sightings(member, by_others, Sighting.Part.VERDICTS)
     return cases
 
 
-def record_sightings(member: Member, cases: Collection[Case], mode: ReadingMode) -> None:
+def record_sightings(member: Member, cases: Collection[Case], mode: str) -> None:
     if not _unseen(member, cases, mode):  # The usual answer, and it takes no lock.
         return
     with log.writing():
@@ -76,7 +115,11 @@ def record_sightings(member: Member, cases: Collection[Case], mode: ReadingMode)
             log.append(Action.SEEN, subject, member.user, member.study_id, mode=mode, cases=ids)
 
 
-def _unseen(member: Member, cases: Collection[Case], mode: ReadingMode) -> list[Case]:
+def _seen(member: Member, case: Case) -> set[str]:
+    return set(case.sightings.filter(user=member.user).values_list("mode", flat=True))
+
+
+def _unseen(member: Member, cases: Collection[Case], mode: str) -> list[Case]:
     sightings = Sighting.objects.filter(user=member.user, case__in=cases, mode=mode)
     seen = set(sightings.values_list("case", flat=True))
     return [case for case in cases if case.id not in seen]

@@ -6,7 +6,7 @@ from reviewapp.accounts.models import User
 from reviewapp.analysis.models import Prediction, Recording
 from reviewapp.review.triage import Reason
 from reviewapp.rows import ErasableRow, Row
-from reviewapp.studies.models import ReadingMode, Study
+from reviewapp.studies.models import Member, ReadingMode, Study
 
 REASONS = {
     Reason.NO_PREDICTION.value: "No prediction",
@@ -14,6 +14,7 @@ REASONS = {
     Reason.LOW_CONFIDENCE.value: "Low confidence",
     Reason.SPOT_CHECK.value: "Spot check",
     Reason.ACCEPTED.value: "Confident",
+    Reason.PULLED.value: "Pulled into review",
 }
 
 
@@ -40,6 +41,7 @@ class Case(Row):
         help_text="From an expert's latest correction. It is shown, but never routed or counted.",
     )
     verdict = models.OneToOneField("Verdict", models.PROTECT, null=True, related_name="+")
+    reads_wanted = models.PositiveSmallIntegerField(default=0, help_text="0 until it is read.")
 
     class Meta:
         indexes = [models.Index(fields=["study", "state", "id"], name="case_queue")]
@@ -75,12 +77,29 @@ class Routing(Row):
         return f"Routing {self.short_id}"
 
 
+class Lease(Row):
+    """That an expert has a case on their screen, or is about to."""
+
+    case = models.OneToOneField(Case, models.PROTECT, related_name="lease")
+    expert = models.ForeignKey(Member, models.PROTECT, related_name="+")
+    held = models.BooleanField(help_text="Otherwise it is only reserved.")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Lease {self.short_id}"
+
+
 class Sighting(Row):
     """That a person has been shown this much of a case."""
 
+    class Part(models.TextChoices):
+        """What can be seen of a case apart from the reading modes."""
+
+        VERDICTS = "verdicts"
+
     case = models.ForeignKey(Case, models.PROTECT, related_name="sightings", db_index=False)
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
-    mode = models.CharField(max_length=20, choices=ReadingMode)
+    mode = models.CharField(max_length=20, choices=ReadingMode.choices + Part.choices)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["case", "user", "mode"], name="seen_once")]
@@ -105,7 +124,15 @@ class Verdict(Row):
     label = models.CharField(max_length=40)
     severity = models.FloatField(null=True)
     mode = models.CharField(max_length=20, choices=ReadingMode)
+    shown = models.JSONField(default=list, help_text="The parts of the case that had been seen.")
+    shown_prediction = models.ForeignKey(
+        Prediction, models.PROTECT, null=True, related_name="+", help_text="After any correction."
+    )
     note = models.OneToOneField(Note, models.PROTECT, null=True, related_name="+")
+    amends = models.OneToOneField("self", models.PROTECT, null=True, related_name="amendment")
+    asks_second_opinion = models.BooleanField(default=False)
+    spent_s = models.FloatField(null=True)
+    played_s = models.FloatField(null=True)
 
     def __str__(self) -> str:
         return f"Verdict {self.short_id}"

@@ -1,4 +1,4 @@
-"""Applying the triage rule to cases. Both functions run inside `log.writing()`."""
+"""Applying the triage rule to cases. Everything here runs inside `log.writing()`."""
 
 from random import SystemRandom
 
@@ -33,9 +33,18 @@ def resample(study: Study, actor: User) -> None:
     study.cases.filter(peak_rate__lt=rate).update(peak_rate=rate)
     joining = Q(reason=Reason.ACCEPTED, draw__lt=rate)
     leaving = Q(reason=Reason.SPOT_CHECK, draw__gte=rate)
-    for case in study.cases.filter(joining | leaving, verdict=None):
+    for case in study.cases.filter(joining | leaving, verdicts=None):
         threshold = case.routings.latest("created_at").threshold
         _route(case, sample(rate, case.draw), threshold, rate, actor)
+
+
+@log.writing()
+def pull_into_review(case: Case, actor: User) -> None:
+    """Send an accepted case to an expert. It was chosen, so it is no spot check."""
+    case.refresh_from_db()
+    if case.state == Case.State.ACCEPTED:
+        last = case.routings.latest("created_at")
+        _route(case, Reason.PULLED, last.threshold, last.spot_check_rate, actor)
 
 
 def _route(case: Case, reason: Reason, threshold: float, rate: float, actor: User | None) -> None:

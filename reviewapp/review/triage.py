@@ -14,6 +14,8 @@ class Reason(StrEnum):
     LOW_CONFIDENCE = "low_confidence"
     SPOT_CHECK = "spot_check"
     ACCEPTED = "accepted"
+    PULLED = "pulled"
+    """By a person, and never by the rule."""
 
 
 CONFIDENT = (Reason.SPOT_CHECK, Reason.ACCEPTED)

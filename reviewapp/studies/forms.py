@@ -43,6 +43,14 @@ class SettingsForm(StudyForm):
         choices=READING_MODES.items(),
         widget=forms.RadioSelect,
     )
+    reads_per_case = forms.TypedChoiceField(
+        label="Reads of each case in review",
+        choices=[(1, "One, unless the expert asks for a second"), (2, "Two, independent")],
+        coerce=int,
+        widget=forms.RadioSelect,
+        help_text="Two readers who differ need a third expert. A change holds for cases that "
+        "nobody has read yet.",
+    )
 
 
 class RolesForm(forms.Form):

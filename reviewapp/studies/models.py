@@ -28,6 +28,7 @@ class Study(ErasableRow):
     reading_mode = models.CharField(
         max_length=20, choices=ReadingMode, default=ReadingMode.MEASUREMENTS
     )
+    reads_per_case = models.PositiveSmallIntegerField(default=1)
     is_demo = models.BooleanField(default=False)
 
     def __str__(self) -> str:

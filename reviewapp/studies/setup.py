@@ -7,7 +7,7 @@ from reviewapp.review.routing import resample
 from reviewapp.studies.members import set_roles
 from reviewapp.studies.models import Role, Study
 
-TRIAGE_SETTINGS = ("threshold", "spot_check_rate", "reading_mode")
+TRIAGE_SETTINGS = ("threshold", "spot_check_rate", "reading_mode", "reads_per_case")
 
 
 @log.writing()

@@ -144,7 +144,8 @@ def test_a_table_s_verdict_takes_a_severity_on_its_disease_s_scale(analysed, cas
     with pytest.raises(InputError, match="no severity"):
         record_verdict(case, cast.expert, "control", severity=1)
 
-    page = expert.post(address, {"label": "huntington", "severity": 0}, follow=True).text
+    expert.post(address, {"label": "huntington", "severity": 0})
+    page = expert.get(address).text
     assert "Total functional capacity: 0" in page
     assert "80% interval" in page
     assert "not an estimate for this person" in page
@@ -242,6 +243,7 @@ def test_from_upload_through_a_correction_to_a_verdict_in_a_browser(site, clip, 
     page.get_by_label("ALS", exact=True).check()
     page.get_by_label("Months since diagnosis").fill("14")
     click("button", "Record verdict")
+    page.locator("#previous").get_by_role("link", name="Case").click()
     expect(page.get_by_text("Months since diagnosis: 14")).to_be_visible()
     expect(page.get_by_role("heading", name="Prediction")).to_be_visible()
     click("link", "Log")

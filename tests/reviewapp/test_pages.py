@@ -89,7 +89,12 @@ def test_participants_are_added_and_edited_but_share_no_code(study, cast):
 
 @pytest.mark.parametrize("threshold", ["90", "0.4", "nan", ""])
 def test_an_impossible_threshold_is_refused(threshold, study, cast):
-    form = {"name": "Pilot", "spot_check_percent": "25", "reading_mode": "blind"}
+    form = {
+        "name": "Pilot",
+        "spot_check_percent": "25",
+        "reading_mode": "blind",
+        "reads_per_case": 2,
+    }
     coordinator = browser_of(cast.coordinator.user)
     refused = coordinator.post(url("settings", study), form | {"threshold": threshold})
     assert list(refused.context["form"].errors) == ["threshold"]

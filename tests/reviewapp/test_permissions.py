@@ -38,6 +38,9 @@ WHO_MAY = {
     "queue": ("get", {E}),
     "next_case": ("get", {E}),
     "case": ("get", {E}),
+    "skip": ("get", {E}),
+    "lease": ("post", {E}),
+    "pull": ("post", {C, E}),
     "log": ("get", {A}),
     "chain": ("get", {A}),
 }

@@ -36,9 +36,8 @@ def test_each_mode_shows_its_share_until_the_verdict_is_in(mode, before, study, 
     page = url("case", study, case)
     assert shown(expert.get(page)) == before
     assert shown(expert.post(page, {"label": "nonsense"})) == before
-    assert shown(expert.post(page, {"label": "other"}, follow=True)) == (
-        EVIDENCE + PREDICTION + IDENTITY
-    )
+    assert shown(expert.post(page, {"label": "other"}, follow=True)) == ["0.731"]
+    assert shown(expert.get(page)) == EVIDENCE + PREDICTION + IDENTITY
     assert Verdict.objects.get().mode == mode
 
 
@@ -119,11 +118,3 @@ def test_only_an_expert_with_one_of_the_assessments_labels_gives_a_verdict(cast,
         record_verdict(case, cast.coordinator, "slow")
     with pytest.raises(InputError, match="not an answer"):
         record_verdict(case, cast.expert, "tourette")
-
-
-def test_skipping_goes_round_the_whole_queue(study, cast, make_case):
-    cases = sorted((make_case() for _ in range(3)), key=lambda case: case.id)
-    expert = browser_of(cast.expert.user)
-    assert expert.get(url("next_case", study)).url == url("case", study, cases[0])
-    following = [expert.get(url("case", study, case)).context["following"] for case in cases]
-    assert following == [*cases[1:], cases[0]]

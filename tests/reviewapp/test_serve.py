@@ -49,8 +49,8 @@ def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
     expect(overall).to_contain_text("Too little to go on")
 
     go(page, "Review")
+    go(page, "Review next")
     for _ in range(2):
-        go(page, "Review next")
         expect(page.get_by_role("heading", name="Prediction")).to_have_count(0)
         expect(page.locator("#player")).to_have_js_property("readyState", 4)
         strip = page.get_by_role("slider", name="Position in the recording")
@@ -59,15 +59,17 @@ def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
         assert position == pytest.approx(duration / 2, abs=0.1)
         page.evaluate("player.currentTime = 2.5")
         expect(strip).to_have_attribute("aria-valuenow", "2")
-        strip.press("ArrowRight")
+        strip.press(page, "ArrowRight")
         expect(page.locator("#player")).to_have_js_property("currentTime", 3.5)
 
         page.get_by_label("Tourette syndrome" if duration > 10 else "Healthy control").check()
+        case = page.title().split(" · ")[0]
         press(page, "Record verdict")
-        expect(page.get_by_role("heading", name="Prediction")).to_be_visible()
-        expect(page.get_by_text("Reading mode: measurements")).to_be_visible()
+        expect(page.locator("#previous")).to_contain_text(
+            re.compile(rf"{case}\s+You: .*\s+Model: ")
+        )
 
-    go(page, "See the dashboard")
+    go(page, "Dashboard")
     expect(overall).to_contain_text(re.compile(r"Overall\s+100\s%"))
     expect(page.locator(".plot .point")).to_have_count(3)
 

@@ -67,6 +67,7 @@ def detail(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResp
     context: dict[str, object] = {"recording": recording, "job": job, "case": case}
     if case and blinding.disclose(member, [case]):
         context |= blinding.visible(case, ReadingMode.ASSISTED)
+        context["history"] = blinding.verdicts_for(member, case)
         context["routings"] = case.routings.order_by("created_at")
     page = TemplateResponse(request, "analysis/recording.html", context)
     return for_evidence(recording.assessment, page)

@@ -52,6 +52,7 @@ def settings(request: HttpRequest, member: Member) -> HttpResponse:
         "threshold": study.threshold,
         "spot_check_percent": f"{100 * study.spot_check_rate:g}",
         "reading_mode": study.reading_mode,
+        "reads_per_case": study.reads_per_case,
     }
     form = SettingsForm(submitted(request), initial=initial)
     if form.is_valid():
