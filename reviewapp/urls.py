@@ -28,6 +28,7 @@ within_study = [
     path("recordings/<uuid:recording_id>/player/", playback.player, name="player"),
     path("recordings/<uuid:recording_id>/playback/", playback.stream, name="playback"),
     path("recordings/<uuid:recording_id>/overlay/", evidence.overlay, name="overlay"),
+    path("recordings/<uuid:recording_id>/frames/", playback.frames, name="frames"),
     path("jobs/<uuid:job_id>/retry/", recordings.retry, name="retry"),
     path("queue/", review.queue, name="queue"),
     path("queue/next/", review.next_case, name="next_case"),

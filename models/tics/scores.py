@@ -37,8 +37,12 @@ class Scores:
 
 def clusters(probability: Floats) -> Ints:
     """The start and end, in seconds, of each run of three or more tic seconds."""
-    runs = _runs(probability >= TIC_THRESHOLD)
+    runs = tic_runs(probability)
     return runs[runs[:, 1] - runs[:, 0] >= MIN_CLUSTER_S]
+
+
+def tic_runs(probability: Floats) -> Ints:
+    return _runs(probability >= TIC_THRESHOLD)
 
 
 def _runs(flags: Bools) -> Ints:

@@ -27,6 +27,14 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Moment:
+    """A stretch of a recording in which something was detected."""
+
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True)
 class DemoRecording:
     """A synthetic recording, and the label of the simulation that made it."""
 
@@ -131,6 +139,14 @@ class Assessment(ABC):
             for name, value in values.items()
             if isinstance(value, int | float | None)
         }
+
+    def events(self, evidence: dict[str, Any]) -> Sequence[Moment]:
+        """What "next event" steps through, in order of time."""
+        return []
+
+    def highlights(self, evidence: dict[str, Any]) -> Sequence[Moment]:
+        """What to play for an expert who cannot watch it all, in order of time."""
+        return []
 
     @abstractmethod
     def demo_recordings(self) -> Sequence[DemoRecording]:

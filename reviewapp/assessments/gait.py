@@ -18,7 +18,7 @@ from pipeline.media.limits import VIDEO_SUFFIXES
 from pipeline.media.playable import Playback
 from pipeline.types import Progress
 from reviewapp.assessments import gait_evidence
-from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure
+from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure, Moment
 
 if TYPE_CHECKING:
     from models.gait.cohort import Cohort
@@ -89,6 +89,14 @@ class Gait(Assessment):
 
     def correct(self, measurement: archive.File, correction: Any, target: Path) -> None:
         archive.save(target, archive.load(measurement, GaitMeasurement).corrected(correction))
+
+    def events(self, evidence: dict[str, Any]) -> Sequence[Moment]:
+        return [Moment(event["time_s"], event["time_s"]) for event in evidence["events"]]
+
+    def highlights(self, evidence: dict[str, Any]) -> Sequence[Moment]:
+        strides = (stride for stride in evidence["strides"] if not stride["backwards"])
+        spans_s = sorted((each["start_s"], each["start_s"] + each["stride_s"]) for each in strides)
+        return [Moment(*span_s) for span_s in spans_s] if evidence["people"] else []
 
     def table(self, evidence: dict[str, Any]) -> list[dict[str, Any]]:
         return list(evidence["twelve_measures"])

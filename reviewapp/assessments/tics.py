@@ -6,17 +6,19 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from models.results import Result
 from models.starters import ModelFiles
 from models.tics.model import TicModel
-from models.tics.scores import TIC_THRESHOLD
+from models.tics.scores import TIC_THRESHOLD, tic_runs
 from pipeline import archive
 from pipeline.errors import InputError
 from pipeline.media.limits import VIDEO_SUFFIXES
 from pipeline.media.playable import Playback
 from pipeline.tics.measurement import TicMeasurement
 from pipeline.types import Progress
-from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure
+from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure, Moment
 
 SCORES = {
     "tic_proportion": ("Seconds with a tic", "{:.0%}"),
@@ -73,6 +75,13 @@ class Tics(Assessment):
             ),
             Figure("Face tracked", tracked),
         ]
+
+    def events(self, evidence: dict[str, Any]) -> Sequence[Moment]:
+        runs = tic_runs(np.array(evidence["tic_probability"], float))
+        return [Moment(start_s, end_s) for start_s, end_s in runs.tolist()]
+
+    def highlights(self, evidence: dict[str, Any]) -> Sequence[Moment]:
+        return [Moment(**cluster) for cluster in evidence["clusters"]]
 
     def table(self, evidence: dict[str, Any]) -> list[dict[str, Any]]:
         return [

@@ -57,6 +57,10 @@ def visible(case: Case, mode: ReadingMode) -> dict[str, object]:
         context["figures"] = assessment.figures(evidence)
         context["plot"] = lambda: assessment.plot(evidence)  # Only if the template asks for it.
         context["measurement"] = prediction.measurement
+        context["moments"] = {
+            "events": [vars(each) for each in assessment.events(evidence)],
+            "highlights": [vars(each) for each in assessment.highlights(evidence)],
+        }
     if mode == ReadingMode.ASSISTED:
         context["prediction"] = prediction
         context["explanation"] = prediction.explanation

@@ -1,5 +1,7 @@
 // Draws an assessment's plotly figure in the page's colours.
 
+import { leaving } from "./leaving.js";
+
 const CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: true };
 
 function draw(element, { data, layout }) {
@@ -22,5 +24,6 @@ function draw(element, { data, layout }) {
 for (const element of document.querySelectorAll(".evidence-plot")) {
   const figure = JSON.parse(element.querySelector("script").textContent);
   draw(element, figure);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw(element, figure));
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw(element, figure), { signal: leaving() });
+  leaving().addEventListener("abort", () => Plotly.purge(element));
 }

@@ -1,5 +1,7 @@
 // Draws the tracked people over the player: the walker in each side's colour, others in white.
 
+import { leaving, onPlayer } from "./leaving.js";
+
 const NEAREST_FRAME_S = 0.11;
 const SHOULDER = 2;
 const HIP = 3;
@@ -66,7 +68,8 @@ export async function drawSkeletons(url, checkbox) {
     if (!player.paused) frame = requestAnimationFrame(draw);
   }
 
-  for (const type of ["loadeddata", "play", "seeked", "pause"]) document.addEventListener(type, draw, true);
+  onPlayer(["loadeddata", "play", "seeked", "pause"], draw);
+  leaving().addEventListener("abort", () => (checkbox.checked = false) || canvas.remove());
   checkbox.addEventListener("change", draw);
   new ResizeObserver(draw).observe(document.body);
 }

@@ -5,7 +5,6 @@ import { drawSkeletons } from "./gait-skeleton.js";
 import { followPlayer } from "./timeline.js";
 
 const PIXELS_PER_S = 110;
-const FRAME_S = 1 / 30;
 const LONGEST_PHASE_S = 2.5;
 const ROWS = { left: 0, right: 1 };
 const KINDS = {
@@ -89,12 +88,6 @@ svg.setAttribute("viewBox", `0 0 ${duration} 2`);
 restore();
 const timeline = followPlayer(strip, duration, output, describe);
 
-for (const button of section.querySelectorAll("[data-frames]")) {
-  button.addEventListener("click", () => {
-    document.getElementById("player")?.pause();
-    timeline.seek(timeline.position() + button.dataset.frames * FRAME_S);
-  });
-}
 if (section.dataset.overlay) drawSkeletons(section.dataset.overlay, document.getElementById("show-skeleton"));
 if (document.getElementById("correcting")) {
   const secondsPerPixel = () => duration / track.clientWidth;

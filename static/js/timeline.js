@@ -1,5 +1,7 @@
 // Makes an element a slider that follows the page's player, and seeks it by pointer and keyboard.
 
+import { leaving, onPlayer, player } from "./leaving.js";
+
 const STEPS_S = { ArrowLeft: -1, ArrowRight: 1, PageDown: -10, PageUp: 10, Home: -Infinity, End: Infinity };
 
 export function clock(seconds) {
@@ -9,8 +11,6 @@ export function clock(seconds) {
 
 /** `element` holds a `.playhead`. `describe(seconds)` words a position, which `output` shows. */
 export function followPlayer(element, duration, output, describe) {
-  // Looked up each time: the player arrives late if its copy was not ready, or may never.
-  const player = () => document.getElementById("player");
   const playhead = element.querySelector(".playhead");
   let position = 0;
   let frame;
@@ -38,8 +38,8 @@ export function followPlayer(element, duration, output, describe) {
     seek(((event.clientX - left) / width) * duration);
   }
 
-  // Media events do not bubble, but they can be captured.
-  for (const type of ["play", "seeking", "timeupdate"]) document.addEventListener(type, follow, true);
+  onPlayer(["play", "seeking", "timeupdate"], follow);
+  leaving().addEventListener("abort", () => cancelAnimationFrame(frame));
 
   element.addEventListener("pointerdown", (event) => {
     element.setPointerCapture(event.pointerId);
@@ -50,13 +50,13 @@ export function followPlayer(element, duration, output, describe) {
   });
   element.addEventListener("keydown", (event) => {
     if (event.altKey || event.metaKey) return;
-    if (event.key in STEPS_S) seek(position + STEPS_S[event.key]);
-    else if (event.key === " ") player()?.[player().paused ? "play" : "pause"]();
-    else return;
+    if (!(event.key in STEPS_S)) return;
+    seek(position + STEPS_S[event.key]);
     event.preventDefault();
   });
 
   element.ariaValueMax = Math.floor(duration);
-  show(player()?.currentTime ?? 0);
-  return { seek, position: () => position };
+  if (player()) follow();
+  else show(0);
+  return { seek, position: () => player()?.currentTime ?? position };
 }

@@ -21,9 +21,9 @@ from reviewapp.studies.models import Role, Study
 from reviewapp.studies.setup import create_study
 from tests.reviewapp.browser import page  # noqa: F401
 from tests.reviewapp.servers import postgres_url, redis_url, site  # noqa: F401
+from tests.reviewapp.stations import PASSWORD, in_process
 from tests.reviewapp.tapping import Tapping
 
-PASSWORD = "a long pass phrase"
 serial = count()
 
 
@@ -83,9 +83,6 @@ def cast(study):
 @pytest.fixture
 def make_case(study, monkeypatch):
     """Puts a recording through its jobs, without the cost of a child process for each."""
-
-    def in_process(task, assessment, source, folder, heartbeat):
-        return getattr(child, task)(assessment, source, folder, heartbeat)
 
     def make(study=study, draw=0.5, **details):
         recording = upload(study, **details)

@@ -35,6 +35,7 @@ WHO_MAY = {
     "playback": ("get", {C, E}),
     "overlay": ("get", {C, E}),
     "correct": ("post", {E}),
+    "frames": ("get", {C, E}),
     "queue": ("get", {E}),
     "next_case": ("get", {E}),
     "case": ("get", {E}),

@@ -54,6 +54,8 @@ def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
         expect(page.get_by_role("heading", name="Prediction")).to_have_count(0)
         expect(page.locator("#player")).to_have_js_property("readyState", 4)
         strip = page.get_by_role("slider", name="Position in the recording")
+        expect(page.locator("main[aria-busy]")).to_have_count(0)
+        page.evaluate("player.pause()")
         strip.click()
         duration, position = page.evaluate("[player.duration, player.currentTime]")
         assert position == pytest.approx(duration / 2, abs=0.1)

@@ -1,17 +1,23 @@
 from http import HTTPStatus
+from pathlib import Path
 from uuid import UUID
 
-from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
+from django import forms
+from django.core.exceptions import BadRequest, ValidationError
+from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.views.decorators.http import require_safe
 from whitenoise.middleware import WhiteNoiseMiddleware
 from whitenoise.responders import MissingFileError, Response, SlicedFile, StaticFile
 
+from pipeline.media.limits import MAX_DURATION_S
 from reviewapp.analysis.models import Playback, Recording
 from reviewapp.review.blinding import readable_cases
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, Role
+
+FRAMES_AROUND_S = 5
 
 
 class RangedFile(StaticFile):  # type: ignore[misc]
@@ -48,6 +54,26 @@ def stream(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResp
         raise Http404 from error
     response: FileResponse = WhiteNoiseMiddleware.serve(file, request)
     return response
+
+
+@for_roles(Role.COORDINATOR, Role.EXPERT)
+def frames(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResponseBase:
+    """The times of the frames around a moment, since they need not be evenly spaced."""
+    from pipeline.media.timestamps import frame_times  # Every command loads this module.
+
+    copy = get_object_or_404(Playback, recording=_watchable(member, recording_id))
+    at_s = _moment(request)
+    span_s = at_s - FRAMES_AROUND_S, at_s + FRAMES_AROUND_S
+    times_s = frame_times(Path(copy.file.path), *span_s) if copy.has_picture else []
+    return JsonResponse({"time_s": times_s})
+
+
+def _moment(request: HttpRequest) -> float:
+    field = forms.FloatField(min_value=0, max_value=2 * MAX_DURATION_S)
+    try:
+        return float(field.clean(request.GET.get("at", 0)))
+    except ValidationError as error:
+        raise BadRequest from error
 
 
 def _watchable(member: Member, recording_id: UUID) -> Recording:

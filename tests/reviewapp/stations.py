@@ -1,0 +1,82 @@
+"""A real installation with experts and analysed cases, for browsers to work in."""
+
+import io
+import json
+from pathlib import Path
+from threading import Event
+from unittest.mock import patch
+
+from django.conf import settings
+from django.core.management import call_command
+from django.test import Client
+
+from reviewapp.accounts.credentials import create_account
+from reviewapp.accounts.models import User
+from reviewapp.analysis import child, ingest, jobs, work
+from reviewapp.analysis.files import scratch_folder
+from reviewapp.studies.members import set_roles
+from reviewapp.studies.models import Study
+from reviewapp.studies.setup import create_study
+
+PASSWORD = "a long pass phrase"
+
+
+def in_process(task, assessment, source, folder, heartbeat):
+    return getattr(child, task)(assessment, source, folder, heartbeat)
+
+
+def furnish(studies):
+    """Run inside the site. Prints each study's cases, and a session for each of two users."""
+    call_command("migrate", verbosity=0)
+    founder, expert = (User(name=name, email=f"{name}@example.org") for name in ("one", "two"))
+    expert.set_password(PASSWORD)
+    founder.password = expert.password
+    answer = {"sessions": [], "studies": {}}
+    for user in (founder, expert):
+        create_account(user)
+        client = Client()
+        client.force_login(user)
+        answer["sessions"].append(client.cookies[settings.SESSION_COOKIE_NAME].value)
+    for name, files in studies.items():
+        study = create_study(Study(name=name, spot_check_rate=1), founder)
+        set_roles(study, expert, ["expert"], founder)
+        recordings = [_add(study, kind, Path(path)) for kind, path in files]
+        with patch.object(work, "run_child", in_process):
+            for lane in jobs.LANES:
+                work.drain(lane, Event())
+        cases = [str(study.cases.get(recording=each).id) for each in recordings]
+        answer["studies"][name] = {"path": f"studies/{study.id}/", "cases": cases}
+    print(json.dumps(answer))
+
+
+def _add(study, kind, path):
+    content = path.read_bytes()
+    with scratch_folder() as folder:
+        arrival = ingest.receive(io.BytesIO(content).read, len(content), path.name, folder)
+        return ingest.add_recording(study, arrival, kind, "P1", "", None)
+
+
+class Station:
+    """`studies` maps each study's name to its recordings, as pairs of kind and file."""
+
+    def __init__(self, site, browser, studies):
+        self.site, self.browser, self.errors = site, browser, []
+        files = {name: [(k, str(path)) for k, path in each] for name, each in studies.items()}
+        furnished = json.loads(site.call(furnish, files))
+        site.serve()
+        self.sessions, self.studies = furnished["sessions"], furnished["studies"]
+
+    def address(self, study, path=""):
+        return f"{self.site.links[0].rstrip('/')}/{self.studies[study]['path']}{path}"
+
+    def case(self, study, number=0):
+        return self.address(study, f"queue/{self.studies[study]['cases'][number]}/")
+
+    def page(self, user=1, **options):
+        """A new browser, signed in as the founder (0) or as the expert (1)."""
+        context = self.browser.new_context(**options)
+        session = {"name": "motorlens_session", "value": self.sessions[user]}
+        context.add_cookies([session | {"url": self.site.links[0]}])
+        page = context.new_page()
+        page.on("pageerror", lambda error: self.errors.append(error))
+        return page
