@@ -49,6 +49,12 @@ def load(source: File, kind: type[Record]) -> Record:
         raise InputError("bad_archive", f"Not a valid {kind.__name__} file: {error}.") from error
 
 
+def peek(source: File, field: str) -> Any:
+    """One plain field of a file's record, without the cost of its arrays."""
+    with ZipFile(source) as archive:
+        return json.loads(archive.read(f"{MAIN}.json"))["content"][field]
+
+
 def read(archive: ZipFile, kind: type[Record], name: str = MAIN) -> Record:
     """The counterpart of `add`."""
     document = json.loads(archive.read(f"{name}.json"))

@@ -8,10 +8,11 @@ import numpy as np
 from models.estimators.forest import Forest
 from models.estimators.linear import Logistic
 from models.results import Prediction, Result
-from models.tics.scores import Scores, clusters
+from models.tics.scores import TIC_THRESHOLD, Scores, clusters
 from pipeline.errors import InputError
 from pipeline.quality import Finding
 from pipeline.tics.measurement import TicMeasurement
+from pipeline.tics.regions import moved_regions
 from pipeline.types import Floats
 
 LABELS = ("control", "tourette")
@@ -74,6 +75,10 @@ class TicModel:
             self.classifier.predict(scores) if scores else None,
             {
                 "tic_probability": [None if np.isnan(p) else p for p in probability.tolist()],
+                "tic_regions": [
+                    regions if p >= TIC_THRESHOLD else []
+                    for p, regions in zip(probability, moved_regions(measurement), strict=True)
+                ],
                 "tracked_s": int(np.isfinite(probability).sum()),
                 "scores": asdict(scores) if scores else None,
                 "clusters": [{"start_s": a, "end_s": b} for a, b in clusters(probability).tolist()],

@@ -11,13 +11,12 @@ from pipeline import archive
 from pipeline.media.video import Video
 from pipeline.tics.markers import markers_of
 from pipeline.tics.measurement import TicMeasurement
+from pipeline.tics.overlay import UPRIGHT_SEARCH_S
 from pipeline.tics.skin import skin_flow
 from pipeline.tracking.face import Faces
 from pipeline.tracking.track import Track, add_landmarks
 from pipeline.tracking.tracker import Step, Tracker, follow, track_of
 from pipeline.types import Progress, ignore_progress
-
-UPRIGHT_SEARCH_S = 10
 
 
 def measure(recording: Path, target: Path, progress: Progress = ignore_progress) -> TicMeasurement:

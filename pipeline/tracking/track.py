@@ -1,8 +1,11 @@
 """A tracker's output as arrays, and as it is stored."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from pathlib import Path
+from functools import partial
+from itertools import takewhile
 from typing import Self
 from zipfile import ZipFile
 
@@ -65,9 +68,13 @@ def add_landmarks(measurement: ZipFile, piece: Track, number: int) -> None:
     archive.add(measurement, PackedLandmarks.pack(piece), f"landmarks/{number:05}")
 
 
-def read_landmarks(measurement: Path) -> Iterator[PackedLandmarks]:
-    """All that a measurement file holds of the landmarks, a few seconds at a time."""
+def read_landmarks(
+    measurement: archive.File, start_s: float = 0, end_s: float = math.inf
+) -> Iterator[PackedLandmarks]:
+    """A measurement file's landmarks, in the pieces of a few seconds that cover a span."""
     with ZipFile(measurement) as file:
-        names = [name for name in file.namelist() if name.startswith("landmarks/")]
-        for name in (name.removesuffix(".json") for name in names if name.endswith(".json")):
-            yield archive.read(file, PackedLandmarks, name)
+        members = [name for name in file.namelist() if name.startswith("landmarks/")]
+        names = [name.removesuffix(".json") for name in members if name.endswith(".json")]
+        read = partial(archive.read, file, PackedLandmarks)
+        first = bisect_left(names, start_s, key=lambda name: read(name).time_s[-1])
+        yield from takewhile(lambda piece: piece.time_s[0] <= end_s, map(read, names[first:]))

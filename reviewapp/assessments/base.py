@@ -122,8 +122,8 @@ class Assessment(ABC):
         """The evidence, with whatever the participant's height adds to it."""
         return evidence
 
-    def overlay(self, measurement: File) -> dict[str, Any]:
-        """What to draw over the player, as JSON values. It is too bulky to be evidence."""
+    def overlay(self, measurement: File, at_s: float) -> dict[str, Any]:
+        """What to draw over the player around a moment, as JSON. It is too bulky for evidence."""
         return {}
 
     def correct(self, measurement: File, correction: Any, target: Path) -> None:

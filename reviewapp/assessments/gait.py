@@ -84,7 +84,7 @@ class Gait(Assessment):
     def with_height(self, evidence: dict[str, Any], height_m: float | None) -> dict[str, Any]:
         return gait_evidence.in_metres(evidence, height_m)
 
-    def overlay(self, measurement: archive.File) -> dict[str, Any]:
+    def overlay(self, measurement: archive.File, at_s: float) -> dict[str, Any]:
         return overlay_of(archive.load(measurement, GaitMeasurement))
 
     def correct(self, measurement: archive.File, correction: Any, target: Path) -> None:

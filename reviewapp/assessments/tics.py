@@ -83,6 +83,11 @@ class Tics(Assessment):
     def highlights(self, evidence: dict[str, Any]) -> Sequence[Moment]:
         return [Moment(**cluster) for cluster in evidence["clusters"]]
 
+    def overlay(self, measurement: archive.File, at_s: float) -> dict[str, Any]:
+        from pipeline.tics.overlay import overlay_of
+
+        return overlay_of(measurement, at_s)
+
     def table(self, evidence: dict[str, Any]) -> list[dict[str, Any]]:
         return [
             {

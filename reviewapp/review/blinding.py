@@ -14,7 +14,7 @@ from reviewapp.studies.models import Member, ReadingMode
 
 def readable_cases(member: Member) -> QuerySet[Case]:
     """An expert's cases: those that wait, and those that they have opened or answered."""
-    opened = Sighting.objects.filter(user=member.user).values("case")
+    opened = Sighting.objects.filter(user=member.user, mode__in=ReadingMode).values("case")
     return member.study.cases.filter(Q(state=Case.State.WAITING) | Q(id__in=opened))
 
 
@@ -39,7 +39,10 @@ def is_blinded(member: Member) -> bool:
 def reading_mode(member: Member, case: Case) -> ReadingMode:
     """The study's mode, or a more revealing one in which this member has seen the case."""
     modes = {member.study.reading_mode}
-    modes.update(_seen(member, case).intersection(ReadingMode.values))
+    seen = _seen(member, case)
+    modes.update(seen.intersection(ReadingMode.values))
+    if Sighting.Part.FIGURES in seen:
+        modes.add(ReadingMode.MEASUREMENTS)
     recording = case.recording
     if recording.playback_job.state == Job.State.DONE and not hasattr(recording, "playback"):
         modes.add(ReadingMode.MEASUREMENTS)  # A table of numbers has nothing else to show.

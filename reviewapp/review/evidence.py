@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
 
 from pipeline.errors import InputError
+from reviewapp.analysis.views.playback import moment_asked
 from reviewapp.review import blinding
 from reviewapp.review.corrections import correct_measurement
 from reviewapp.review.forms import CorrectionForm
@@ -21,11 +22,10 @@ from reviewapp.studies.models import Member, ReadingMode, Role
 def overlay(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResponse:
     cases = member.study.cases if member.is_coordinator else blinding.readable_cases(member)
     case = get_object_or_404(cases, recording=recording_id)
-    may_see_all = not member.is_expert or case.verdict_id
-    if not may_see_all and blinding.reading_mode(member, case) == ReadingMode.BLIND:
+    if member.is_expert and blinding.reading_mode(member, case) == ReadingMode.BLIND:
         raise PermissionDenied("This study is read without the measurements.")
     with case.shown.measurement.file.open("rb") as file:
-        drawn = case.recording.assessment.overlay(file)
+        drawn = case.recording.assessment.overlay(file, moment_asked(request))
     return JsonResponse(drawn, json_dumps_params={"separators": (",", ":")})
 
 

@@ -96,6 +96,7 @@ class Sighting(Row):
         """What can be seen of a case apart from the reading modes."""
 
         VERDICTS = "verdicts"
+        FIGURES = "figures"
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="sightings", db_index=False)
     user = models.ForeignKey(User, models.PROTECT, related_name="+")

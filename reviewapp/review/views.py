@@ -15,6 +15,7 @@ from reviewapp.plots import for_evidence
 from reviewapp.review import blinding, leases, routing, verdicts
 from reviewapp.review.forms import VerdictForm
 from reviewapp.review.models import Case, Verdict
+from reviewapp.review.visits import visits_around
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, ReadingMode, Role
 
@@ -76,6 +77,8 @@ def read_case(request: HttpRequest, member: Member, case_id: UUID) -> HttpRespon
         "taking_back": taking_back,
         "verdict": own,
         "history": blinding.verdicts_for(member, case) if own else [],
+        "watching": True,
+        "visits": visits_around(member, case) if mode == ReadingMode.ASSISTED else None,
         "can_ask": _may_offer_second_opinion(case, member),
         "previous": None if own else _previous_verdict(member),
         "following": leases.reserve_following(member, case) if is_open else None,

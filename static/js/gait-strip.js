@@ -14,7 +14,7 @@ const KINDS = {
 
 const evidence = JSON.parse(document.getElementById("gait-evidence").textContent);
 const section = document.getElementById("footfalls");
-const [scroller, track, strip, svg, layer, output] = [".scroller", ".track", ".strip", "svg", ".events", "output"].map(
+const [track, strip, svg, layer, output] = [".track", ".strip", "svg", ".events", "output"].map(
   (selector) => section.querySelector(selector),
 );
 const duration = Math.max(Number(section.dataset.duration), 1);
@@ -75,10 +75,6 @@ function restore() {
 }
 
 function describe(seconds) {
-  const x = (track.clientWidth * seconds) / duration;
-  if (x < scroller.scrollLeft || x > scroller.scrollLeft + scroller.clientWidth) {
-    scroller.scrollLeft = x - 0.2 * scroller.clientWidth;
-  }
   const now = phases.filter((phase) => phase.time_s <= seconds && seconds < phase.end_s);
   return [`${seconds.toFixed(2)} s`, ...now.map((phase) => `${phase.side} ${KINDS[phase.type].starts}`)].join(" · ");
 }

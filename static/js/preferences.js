@@ -13,3 +13,14 @@ export function remembered(key, initial) {
     forget: () => sessionStorage.removeItem(key),
   };
 }
+
+/** A remembered value that `button` switches on and off. */
+export function toggle(key, button, changed, initial = false) {
+  const state = remembered(key, initial);
+  button.ariaPressed = state.value;
+  button.addEventListener("click", () => {
+    button.ariaPressed = state.value = !state.value;
+    changed();
+  });
+  return state;
+}

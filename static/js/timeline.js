@@ -2,6 +2,7 @@
 
 import { leaving, onPlayer, player } from "./leaving.js";
 
+const LEAD = 0.15; // Of a zoomed view, kept behind the playhead when it turns the page.
 const STEPS_S = { ArrowLeft: -1, ArrowRight: 1, PageDown: -10, PageUp: 10, Home: -Infinity, End: Infinity };
 
 export function clock(seconds) {
@@ -17,9 +18,16 @@ export function followPlayer(element, duration, output, describe) {
 
   function show(seconds) {
     position = Math.min(Math.max(seconds, 0), duration);
+    keepInView();
     playhead.style.left = `${(100 * position) / duration}%`;
     element.ariaValueNow = Math.floor(position);
     element.ariaValueText = output.value = describe(position);
+  }
+
+  function keepInView() {
+    const view = element.closest(".zoomable");
+    const x = (element.clientWidth * position) / duration;
+    if (view && (x < view.scrollLeft || x > view.scrollLeft + view.clientWidth)) view.scrollLeft = x - LEAD * view.clientWidth;
   }
 
   function seek(seconds) {

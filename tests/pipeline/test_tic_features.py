@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +8,10 @@ from hypothesis import strategies as st
 
 from pipeline.synthetic.behaviour import Behaviour, Habits
 from pipeline.synthetic.measurements import simulate_measurement
+from pipeline.synthetic.repertoire import TICS, UNSEEN_TICS
 from pipeline.tics.markers import MARKERS, REST, SKIN, indices
 from pipeline.tics.measurement import TicMeasurement
+from pipeline.tics.regions import moved_regions
 from pipeline.tics.signals import pulses
 from pipeline.tracking.track import PackedLandmarks, Track
 
@@ -112,3 +115,23 @@ def test_packed_landmarks_keep_their_place_and_their_gaps():
     track = simulated(0).markers
     track.points[5] = np.nan
     np.testing.assert_allclose(PackedLandmarks.pack(track).points, track.points, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("tic", "region"),
+    [
+        ("blink_bout", "eyes"),
+        ("one_brow", "brows"),
+        ("nose_wrinkle", "nose"),
+        ("pucker", "mouth"),
+        ("head_toss", "head"),
+    ],
+)
+def test_a_simulated_tic_is_put_in_its_region(tic, region):
+    rng, named = np.random.default_rng(7), []
+    for _ in range(4):
+        habits = replace(Habits.draw("tourette", rng), repertoire=((TICS | UNSEEN_TICS)[tic],))
+        behaviour = Behaviour.draw(habits, 40, rng)
+        moved = moved_regions(simulate_measurement(behaviour, rng))
+        named += [moved[second][0] for second in np.flatnonzero(behaviour.tic_seconds)]
+    assert Counter(named).most_common(1)[0][0] == region

@@ -24,6 +24,7 @@ from reviewapp.studies.setup import create_study
 from tests.pipeline.gait.tables import stride_rows, write_table
 from tests.pipeline.gait.tracks import measured, track_of
 from tests.reviewapp.conftest import PASSWORD, browser_of, make_user, run_jobs, url
+from tests.reviewapp.servers import wait_for
 
 
 @pytest.fixture
@@ -213,7 +214,7 @@ def test_from_upload_through_a_correction_to_a_verdict_in_a_browser(site, clip, 
     page.evaluate("player.currentTime = 3.2")  # Both feet are down from 2.85 s to 3.15 s.
     expect(page.locator("#footfalls output")).to_have_text("3.20 s · left stance · right swing")
     painted = "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean)"
-    assert page.locator(".skeleton").evaluate(painted)
+    wait_for(lambda: page.locator(".stage canvas").evaluate(painted))
 
     def events():
         return json.loads(page.locator("#gait-evidence").text_content())["events"]

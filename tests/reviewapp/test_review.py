@@ -118,3 +118,32 @@ def test_only_an_expert_with_one_of_the_assessments_labels_gives_a_verdict(cast,
         record_verdict(case, cast.coordinator, "slow")
     with pytest.raises(InputError, match="not an answer"):
         record_verdict(case, cast.expert, "tourette")
+
+
+def test_landmarks_are_measurements(study, cast, case):
+    change_settings(study, cast.founder.user, reading_mode="blind")
+    overlay = url("overlay", study, case.recording)
+    for reader in (cast.expert, cast.founder):
+        assert browser_of(reader.user).get(overlay).status_code == 403
+    record_verdict(case, cast.expert, "slow")
+    expert = browser_of(cast.expert.user)
+    expert.get(url("case", study, case))
+    assert expert.get(overlay).status_code == 200
+    assert expert.get(overlay, {"at": "nan"}).status_code == 400
+
+
+def test_other_visits_show_only_where_they_unblind_nothing(study, cast, make_case):
+    change_settings(study, cast.founder.user, reading_mode="blind")
+    accepted = make_case(code="P", confidence=0.99)
+    case, _unread = make_case(code="P"), make_case(code="P")
+    make_case(code="Someone else", confidence=0.99)
+    expert, page = browser_of(cast.expert.user), url("case", study, case)
+    assert expert.get(page).context["visits"] is None
+    record_verdict(case, cast.expert, "slow")
+    visits = expert.get(page).context["visits"]
+    assert visits.cases == [accepted, case]
+    assert [trend.line for trend in visits.trends] == ["0,0.000 1,0.000", ""]
+    assert expert.get(url("playback", study, accepted.recording)).status_code == 404
+
+    change_settings(study, cast.founder.user, spot_check_rate=1)
+    assert record_verdict(accepted, cast.expert, "slow").mode == "measurements"

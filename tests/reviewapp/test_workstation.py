@@ -12,7 +12,8 @@ from pipeline.synthetic.behaviour import Behaviour, Movement
 from pipeline.synthetic.recordings import render_behaviour, render_tics
 from pipeline.synthetic.repertoire import TICS, peak
 from tests.needs import need
-from tests.reviewapp.servers import Site
+from tests.reviewapp.servers import Site, wait_for
+from tests.reviewapp.stamped import READ_SCREEN, STAMPED, STAMPS_S, face_shift_px, stamped
 from tests.reviewapp.stations import PASSWORD, Station
 
 PATIENCE_MS = 30_000
@@ -36,6 +37,7 @@ def station(tmp_path_factory):
         render_tics(folder / f"{seed}.mp4", "control", seed, duration_s=1)
     brief = [("tics", folder / f"{seed}.mp4") for seed in range(RACE_CASES)]
     studies = {"keys": [("tics", folder / "tics.mp4")], "race": brief, "draft": brief[:1]}
+    studies["clock"] = [("tics", stamped(folder / name, name)) for name in STAMPED]
     site = Site(folder)
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
@@ -82,7 +84,10 @@ def test_the_keys_drive_the_player(station):
     expect(player).to_have_js_property("readyState", 4)
     press(page, "n", "n")
     assert position(page) == pytest.approx(9, abs=0.01)
-    press(page, "p", "ArrowRight")
+    expect(page.locator("#strip-reading")).to_contain_text(re.compile(r"0:09 .* head$"))
+    press(page, "+", "p", "ArrowRight")
+    expect(page.locator("#strip-reading")).to_contain_text(re.compile(r"0:04 .* brows"))
+    assert page.evaluate("strip.clientWidth / strip.parentNode.clientWidth") == 2
     assert position(page) == pytest.approx(4, abs=0.01)
 
     press(page, ">", ">", ">", "l")
@@ -159,3 +164,40 @@ def test_a_draft_survives_a_reload_a_sign_out_and_a_dropped_connection(station):
         ("control", "Sits still, 100 %", 1),
         ("tourette", "Taken back straight after it was given.", 1),
     ]
+
+
+@pytest.mark.parametrize("name", STAMPED)
+def test_the_frame_the_overlay_and_the_timeline_agree(name, station):
+    page = station.page()
+    page.goto(station.case("clock", list(STAMPED).index(name)))
+    expect(page.locator("#player")).to_have_js_property("readyState", 4)
+    press(page, "o")
+
+    def screen(frame):
+        """Wait for a frame to be shown with its overlay, and read both."""
+
+        def shown():
+            seen = page.evaluate(READ_SCREEN)
+            return seen["frame"] == frame and seen["face"] > 0 and seen
+
+        return wait_for(shown, seconds=10)
+
+    origin_px = screen(0)["face"]
+
+    def check(frame):
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done, 50)))")
+        seen = screen(frame)
+        assert seen["face"] - origin_px == pytest.approx(face_shift_px(frame), abs=2.5)
+        assert STAMPS_S[frame] - 0.005 <= seen["playhead_s"] < STAMPS_S[frame + 1]
+
+    for frame in (40, 7, 23):
+        page.evaluate(f"player.currentTime = {(STAMPS_S[frame] + STAMPS_S[frame + 1]) / 2}")
+        check(frame)
+    for key, frame in zip("....,,", (24, 25, 26, 27, 26, 25), strict=True):
+        press(page, key)
+        check(frame)
+
+    press(page, "Space")
+    while (seen := page.evaluate(READ_SCREEN))["frame"] < len(STAMPS_S) - 2:
+        nearby = [face_shift_px(seen["frame"] + step) for step in (-1, 0, 1)]
+        assert min(nearby) - 2.5 < seen["face"] - origin_px < max(nearby) + 2.5

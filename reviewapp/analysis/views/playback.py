@@ -62,13 +62,13 @@ def frames(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResp
     from pipeline.media.timestamps import frame_times  # Every command loads this module.
 
     copy = get_object_or_404(Playback, recording=_watchable(member, recording_id))
-    at_s = _moment(request)
+    at_s = moment_asked(request)
     span_s = at_s - FRAMES_AROUND_S, at_s + FRAMES_AROUND_S
     times_s = frame_times(Path(copy.file.path), *span_s) if copy.has_picture else []
     return JsonResponse({"time_s": times_s})
 
 
-def _moment(request: HttpRequest) -> float:
+def moment_asked(request: HttpRequest) -> float:
     field = forms.FloatField(min_value=0, max_value=2 * MAX_DURATION_S)
     try:
         return float(field.clean(request.GET.get("at", 0)))

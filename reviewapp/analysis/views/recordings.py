@@ -13,6 +13,7 @@ from reviewapp.paging import page_of, search_term
 from reviewapp.plots import for_evidence
 from reviewapp.review import blinding
 from reviewapp.review.models import Case
+from reviewapp.review.visits import visits_around
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, ReadingMode, Role
 
@@ -68,6 +69,8 @@ def detail(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResp
     if case and blinding.disclose(member, [case]):
         context |= blinding.visible(case, ReadingMode.ASSISTED)
         context["history"] = blinding.verdicts_for(member, case)
+        context["visits"] = visits_around(member, case)
+        context["watching"] = member.is_coordinator
         context["routings"] = case.routings.order_by("created_at")
     page = TemplateResponse(request, "analysis/recording.html", context)
     return for_evidence(recording.assessment, page)
