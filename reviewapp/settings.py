@@ -33,6 +33,7 @@ INSTALLED_APPS = [
     "reviewapp.audit",
     "reviewapp.comparison",
     "reviewapp.review",
+    "reviewapp.signoff",
     "reviewapp.studies",
     "allauth",
     "allauth.account",

@@ -8,6 +8,7 @@ from reviewapp.audit import views as audit
 from reviewapp.comparison import views as comparison
 from reviewapp.review import evidence
 from reviewapp.review import views as review
+from reviewapp.signoff import views as signoff
 from reviewapp.studies.views import members, participants, studies
 
 within_study = [
@@ -37,6 +38,9 @@ within_study = [
     path("queue/<uuid:case_id>/lease/", review.renew_lease, name="lease"),
     path("queue/<uuid:case_id>/pull/", review.pull, name="pull"),
     path("cases/<uuid:case_id>/correct/", evidence.correct, name="correct"),
+    path("sign-off/", signoff.sign_off, name="sign_off"),
+    path("sign-off/spot-checks/", signoff.more_spot_checks, name="more_spot_checks"),
+    path("reports/<uuid:case_id>/", signoff.report, name="report"),
     path("dashboard/", accuracy.dashboard, name="dashboard"),
     path("comparisons/", comparison.index, name="comparisons"),
     path("comparisons/<uuid:comparison_id>/", comparison.detail, name="comparison"),

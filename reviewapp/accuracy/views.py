@@ -14,8 +14,10 @@ from reviewapp.studies.models import Member, ReadingMode, Role
 @for_roles(*Role)
 def dashboard(request: HttpRequest, member: Member) -> TemplateResponse:
     study = member.study
+    unsigned = study.cases.filter(signed=False)
     context = {
-        "counts": dict(study.cases.values_list("state").annotate(count=Count("id"))),
+        "counts": dict(unsigned.values_list("state").annotate(count=Count("id"))),
+        "signed": study.cases.filter(signed=True).count(),
         "unanalysed": study.recordings.filter(case=None).count(),
         "assisted": Verdict.objects.filter(case__study=study, mode=ReadingMode.ASSISTED).count(),
         "panels": panels(study),

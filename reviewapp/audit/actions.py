@@ -25,5 +25,6 @@ class Action(TextChoices):
     CORRECTED = "case.measurement_corrected", "Corrected a measurement"
     VERDICT_GIVEN = "case.verdict_given", "Gave a verdict"
     VERDICT_AMENDED = "case.verdict_amended", "Amended a verdict"
+    SIGNED = "case.signed", "Signed decisions"
     COMPARISON_ASKED = "comparison.asked", "Asked for a comparison"
     COMPARED = "comparison.made", "Compared classifiers"

@@ -106,9 +106,13 @@ def disclose(member: Member, cases: Collection[Case]) -> Collection[Case]:
         withheld = {case for case in unseen if case.state == Case.State.WAITING}
         cases = [case for case in cases if case not in withheld]
     record_sightings(member, cases, ReadingMode.ASSISTED)
+    record_decisions_seen(member, cases)
+    return cases
+
+
+def record_decisions_seen(member: Member, cases: Collection[Case]) -> None:
     by_others = [c for c in cases if c.verdict and c.verdict.expert_id != member.user_id]
     record_sightings(member, by_others, Sighting.Part.VERDICTS)
-    return cases
 
 
 def record_sightings(member: Member, cases: Collection[Case], mode: str) -> None:

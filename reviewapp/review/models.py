@@ -42,6 +42,7 @@ class Case(Row):
     )
     verdict = models.OneToOneField("Verdict", models.PROTECT, null=True, related_name="+")
     reads_wanted = models.PositiveSmallIntegerField(default=0, help_text="0 until it is read.")
+    signed = models.BooleanField(default=False, help_text="Whether the present decision is.")
 
     class Meta:
         indexes = [models.Index(fields=["study", "state", "id"], name="case_queue")]
@@ -58,7 +59,7 @@ class Case(Row):
 
     @property
     def decision(self) -> str | None:
-        """The experts' label where there is one, else the model's, which is provisional."""
+        """The experts' label where there is one, else the model's: provisional until signed."""
         if self.verdict:
             return self.verdict.label
         return self.prediction.label if self.state == self.State.ACCEPTED else None

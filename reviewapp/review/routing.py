@@ -1,8 +1,9 @@
 """Applying the triage rule to cases. Everything here runs inside `log.writing()`."""
 
+import math
 from random import SystemRandom
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from reviewapp.accounts.models import User
 from reviewapp.analysis.models import Prediction, Recording
@@ -28,14 +29,33 @@ def open_case(recording: Recording, prediction: Prediction) -> Case:
 
 
 def resample(study: Study, actor: User) -> None:
-    """Hold the confident cases that have no verdict against a new spot-check rate."""
+    """Hold the confident cases that have no verdict or signature against a new spot-check rate."""
     rate = study.spot_check_rate
     study.cases.filter(peak_rate__lt=rate).update(peak_rate=rate)
     joining = Q(reason=Reason.ACCEPTED, draw__lt=rate)
     leaving = Q(reason=Reason.SPOT_CHECK, draw__gte=rate)
-    for case in study.cases.filter(joining | leaving, verdicts=None):
+    for case in study.cases.filter(joining | leaving, verdicts=None, signed=False):
         threshold = case.routings.latest("created_at").threshold
         _route(case, sample(rate, case.draw), threshold, rate, actor)
+
+
+@log.writing()
+def draw_spot_checks(accepted: QuerySet[Case], count: int, actor: User) -> int:
+    """Raise the rate for these cases alone, by whole percents, until `count` more fall under it."""
+    lowest = list(accepted.order_by("draw")[:count])
+    if not lowest:
+        return 0
+    rate = (math.floor(100 * lowest[-1].draw) + 1) / 100
+    first = lowest[0]
+    sampled_alike = first.study.cases.filter(
+        recording__kind=first.recording.kind,
+        prediction__model_version=first.prediction.model_version,
+    )
+    sampled_alike.filter(peak_rate__lt=rate).update(peak_rate=rate)
+    drawn = list(accepted.filter(draw__lt=rate))
+    for case in drawn:
+        _route(case, Reason.SPOT_CHECK, case.routings.latest("created_at").threshold, rate, actor)
+    return len(drawn)
 
 
 @log.writing()
@@ -48,7 +68,7 @@ def pull_into_review(case: Case, actor: User) -> None:
 
 
 def _route(case: Case, reason: Reason, threshold: float, rate: float, actor: User | None) -> None:
-    case.reason = reason
+    case.reason, case.signed = reason, False
     case.state = Case.State.ACCEPTED if reason == Reason.ACCEPTED else Case.State.WAITING
     case.save()
     routing = case.routings.create(

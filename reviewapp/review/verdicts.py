@@ -128,6 +128,7 @@ def _settle(case: Case) -> None:
     label = agreed([verdict.label for verdict in verdicts], case.reads_wanted)
     case.verdict = next((each for each in reversed(verdicts) if each.label == label), None)
     case.state = Case.State.REVIEWED if case.verdict else Case.State.WAITING
+    case.signed = False
     case.save()
 
 

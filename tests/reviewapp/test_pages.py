@@ -11,7 +11,7 @@ from reviewapp.review.verdicts import record_verdict
 from reviewapp.studies.setup import change_settings
 from tests.reviewapp.conftest import browser_of, upload, url
 
-LISTS = ["recordings", "participants", "queue", "dashboard", "members", "log"]
+LISTS = ["recordings", "participants", "queue", "sign_off", "dashboard", "members", "log"]
 MARKUP = '<i>"&'
 
 
@@ -49,6 +49,7 @@ def test_users_text_stays_text_and_no_page_has_inline_code(study, cast, make_cas
         "/",
         *(url(name, study) for name in [*LISTS, "settings", "upload"]),
         url("case", study, case),
+        url("report", study, case),
         url("recording", study, case.recording),
         url("participant", study, case.recording.participant),
     ]

@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from reviewapp import urls
 from reviewapp.audit.models import Entry
+from reviewapp.review.verdicts import record_verdict
 from reviewapp.studies.members import invite, set_roles
 from reviewapp.studies.models import Study
 from reviewapp.studies.setup import create_study
@@ -42,6 +43,9 @@ WHO_MAY = {
     "skip": ("get", {E}),
     "lease": ("post", {E}),
     "pull": ("post", {C, E}),
+    "sign_off": ("get", {E}),
+    "more_spot_checks": ("post", {E}),
+    "report": ("get", {C, E, A}),
     "log": ("get", {A}),
     "chain": ("get", {A}),
 }
@@ -58,6 +62,7 @@ def address(name, study, rows):
 @pytest.fixture
 def rows(study, cast, make_case):
     case = make_case()
+    record_verdict(case, cast.expert, "slow")
     invite(study, "new@example.org", [E], cast.founder.user)
     return {
         "case_id": case,
@@ -99,7 +104,7 @@ def test_a_route_admits_exactly_its_roles(name, study, cast, rows, other_study):
 
     for role in admitted:
         response = getattr(browser_of(getattr(cast, role).user), method)(path)
-        assert response.status_code in (200, 302, 400, 405)
+        assert response.status_code in (200, 302, 400, 405, 409)
         assert "no-store" in response["Cache-Control"]
 
 
@@ -114,7 +119,7 @@ def test_no_row_can_be_reached_through_another_study(rows, other_study):
 def test_no_list_shows_another_studys_rows(rows, other_study):
     outsider = browser_of(other_study.members.get().user)
     private = ["Pilot", "Founder", "taps.json", "new@example.org", rows["case_id"].short_id]
-    pages = ["recordings", "participants", "members", "queue", "dashboard", "log"]
+    pages = ["recordings", "participants", "members", "queue", "sign_off", "dashboard", "log"]
     for path in ["/", *(address(name, other_study, rows) for name in pages)]:
         text = outsider.get(path).text
         assert [word for word in private if word in text] == []

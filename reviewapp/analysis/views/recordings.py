@@ -21,6 +21,8 @@ FILTERS = {
     "working": ("Being analysed", Q(jobs__task=Job.Task.ANALYSIS, jobs__state__in=Job.ACTIVE)),
     "failed": ("Failed", Q(id__in=Job.objects.filter(state=Job.State.FAILED).values("recording"))),
     **{state.value: (state.label, Q(case__state=state)) for state in Case.State},
+    "accepted": (Case.State.ACCEPTED.label, Q(case__state=Case.State.ACCEPTED, case__signed=False)),
+    "signed": ("Signed", Q(case__signed=True)),
 }
 
 

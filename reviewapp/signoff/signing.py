@@ -1,0 +1,104 @@
+"""Signing decisions in a batch, so that the final word on each is a person's."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import Count, Q, QuerySet
+
+from models.evaluation.proof import Condition, conditions
+from pipeline.errors import InputError
+from reviewapp.assessments import ASSESSMENTS
+from reviewapp.assessments.base import Assessment
+from reviewapp.audit import log
+from reviewapp.audit.actions import Action
+from reviewapp.audit.models import digest
+from reviewapp.review.models import Case, Verdict
+from reviewapp.signoff.models import Signature, SignedDecision
+from reviewapp.signoff.proof import checks_of
+from reviewapp.studies.models import Member, Study
+
+
+@dataclass(frozen=True)
+class AcceptedCases:
+    """The unsigned cases that one model version decided, and how far that is proven."""
+
+    assessment: Assessment
+    model_version: str
+    cases: QuerySet[Case]
+    count: int
+    conditions: list[Condition]
+
+    @property
+    def proven(self) -> bool:
+        return all(condition.met for condition in self.conditions)
+
+
+def reviewed_by(expert: Member) -> QuerySet[Case]:
+    """The unsigned decisions that this expert had a part in."""
+    read = Verdict.objects.filter(expert=expert.user).values("case")
+    return expert.study.cases.filter(state=Case.State.REVIEWED, signed=False, id__in=read)
+
+
+def accepted_in(study: Study) -> list[AcceptedCases]:
+    unsigned = study.cases.filter(state=Case.State.ACCEPTED, signed=False)
+    versions = unsigned.values_list("recording__kind", "prediction__model_version")
+    return [
+        AcceptedCases(
+            ASSESSMENTS[kind],
+            version,
+            unsigned.filter(recording__kind=kind, prediction__model_version=version),
+            count,
+            conditions(checks_of(study, kind, version)),
+        )
+        for kind, version, count in sorted(versions.annotate(count=Count("id")))
+    ]
+
+
+@log.writing()
+def sign(expert: Member, grounds: Collection[UUID], meaning: str) -> Signature:
+    """Sign all or none, for an expert who has just given their password.
+
+    `grounds` holds the id of each decision's verdict, or of its accepted prediction. So a decision
+    that has changed since the signer saw the list is not signed by mistake.
+    """
+    if not expert.is_expert:
+        raise InputError("not_an_expert", "Only the study's experts sign decisions.")
+    if not grounds:
+        raise InputError("nothing_chosen", "Choose at least one decision to sign.")
+    signable = Q(id__in=reviewed_by(expert).filter(verdict__in=grounds))
+    for group in accepted_in(expert.study):
+        if group.proven:
+            signable |= Q(id__in=group.cases.filter(prediction__in=grounds))
+    found = expert.study.cases.filter(signable)
+    cases = list(found.select_related("prediction", "verdict").defer("prediction__evidence"))
+    if len(cases) != len(set(grounds)):
+        message = "Some of these decisions have changed, or can no longer be signed."
+        raise InputError("changed", f"{message} Nothing was signed: check the list again.")
+
+    signature = expert.study.signatures.create(signer=expert.user, meaning=meaning)
+    decisions = SignedDecision.objects.bulk_create(
+        SignedDecision(
+            signature=signature,
+            case=case,
+            label=case.decision or "",
+            prediction=case.prediction,
+            verdict=case.verdict,
+        )
+        for case in cases
+    )
+    Case.objects.filter(id__in=[case.id for case in cases]).update(signed=True)
+    log.append(
+        Action.SIGNED,
+        signature,
+        expert.user,
+        expert.study_id,
+        meaning=meaning,
+        cases=[case.id for case in cases],
+        # Not the labels: an accepted case can still come to a blinded reader.
+        decisions_digest=digest(
+            [[d.id, d.label, d.prediction_id, d.verdict_id] for d in decisions]
+        ),
+        **expert.user.digests("name"),
+    )
+    return signature

@@ -1,0 +1,84 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
+from django.template.response import TemplateResponse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from reviewapp.forms import refusals_on
+from reviewapp.plots import for_evidence
+from reviewapp.review import blinding, routing
+from reviewapp.signoff import signing
+from reviewapp.signoff.forms import SignatureForm
+from reviewapp.studies.access import for_roles
+from reviewapp.studies.models import Member, ReadingMode, Role
+
+BATCH = 200  # Of each list. Django refuses a form of more than 1000 fields.
+MORE_SPOT_CHECKS = 10
+
+
+@for_roles(Role.EXPERT)
+def sign_off(request: HttpRequest, member: Member) -> HttpResponse:
+    form = SignatureForm(request)
+    if form.is_valid():
+        with refusals_on(form):
+            signature = signing.sign(
+                member, form.cleaned_data["grounds"], form.cleaned_data["meaning"]
+            )
+            count = signature.decisions.count()
+            messages.success(request, f"You signed {count} decision{pluralize(count)}.")
+            return redirect("sign_off", member.study_id)
+
+    unsigned = signing.reviewed_by(member)
+    reviewed = unsigned.select_related("verdict", "recording").order_by("verdict__created_at")
+    blinding.record_decisions_seen(member, reviewed[:BATCH])
+    groups = signing.accepted_in(member.study)
+    context = {
+        "form": form,
+        "chosen": form.cleaned_data.get("grounds", []) if form.is_bound else None,
+        "reviewed": reviewed[:BATCH],
+        "reviewed_count": unsigned.count(),
+        # Without their predictions, since any of them may yet be drawn as a spot check.
+        "accepted": [(group, group.cases.order_by("id")[:BATCH]) for group in groups],
+        "can_sign": reviewed.exists() or any(group.proven for group in groups),
+        "more_spot_checks": MORE_SPOT_CHECKS,
+    }
+    return TemplateResponse(request, "signoff/sign_off.html", context)
+
+
+@for_roles(Role.EXPERT)
+@require_POST
+def more_spot_checks(request: HttpRequest, member: Member) -> HttpResponse:
+    for group in signing.accepted_in(member.study):
+        if group.model_version == request.POST.get("model"):
+            count = routing.draw_spot_checks(group.cases, MORE_SPOT_CHECKS, member.user)
+            messages.success(
+                request, f"{count} more spot check{pluralize(count)} joined the queue."
+            )
+    return redirect("queue", member.study_id)
+
+
+@for_roles(*Role)
+def report(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
+    case = get_object_or_404(member.study.cases, id=case_id)
+    if case.verdicts.filter(expert=member.user).exists():
+        blinding.record_sightings(member, [case], ReadingMode.ASSISTED)
+    elif not (member.is_coordinator or member.is_auditor):
+        raise Http404
+    elif not blinding.disclose(member, [case]):
+        return redirect(case)
+    decisions = case.signed_decisions.select_related("signature__signer")
+    if member.is_expert and case.state == case.State.WAITING:
+        decisions = decisions.none()  # An earlier decision is a colleague's answer.
+    context = blinding.visible(case, ReadingMode.ASSISTED) | {
+        "case": case,
+        "recording": case.recording,
+        "history": blinding.verdicts_for(member, case),
+        "signed": decisions.order_by("-created_at"),
+        "now": timezone.now(),
+    }
+    page = TemplateResponse(request, "signoff/report.html", context)
+    return for_evidence(case.recording.assessment, page)
