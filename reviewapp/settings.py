@@ -30,6 +30,7 @@ INSTALLED_APPS = [
     "reviewapp.accounts",
     "reviewapp.accuracy",
     "reviewapp.analysis",
+    "reviewapp.annotations",
     "reviewapp.audit",
     "reviewapp.comparison",
     "reviewapp.review",

@@ -4,6 +4,7 @@ from django.urls import include, path
 from reviewapp.accounts import views as accounts
 from reviewapp.accuracy import views as accuracy
 from reviewapp.analysis.views import cards, demo, playback, recordings, upload
+from reviewapp.annotations import views as annotations
 from reviewapp.audit import views as audit
 from reviewapp.comparison import views as comparison
 from reviewapp.review import evidence
@@ -38,6 +39,10 @@ within_study = [
     path("queue/<uuid:case_id>/lease/", review.renew_lease, name="lease"),
     path("queue/<uuid:case_id>/pull/", review.pull, name="pull"),
     path("cases/<uuid:case_id>/correct/", evidence.correct, name="correct"),
+    path("queue/<uuid:case_id>/marks/", annotations.annotate, name="annotate"),
+    path("queue/<uuid:case_id>/marks/import/", annotations.import_marks, name="import_marks"),
+    path("marks/<uuid:revision_id>/", annotations.export, name="export_marks"),
+    path("marks/<uuid:revision_id>/restore/", annotations.restore, name="restore_marks"),
     path("sign-off/", signoff.sign_off, name="sign_off"),
     path("sign-off/spot-checks/", signoff.more_spot_checks, name="more_spot_checks"),
     path("reports/<uuid:case_id>/", signoff.report, name="report"),

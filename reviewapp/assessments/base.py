@@ -9,6 +9,7 @@ from typing import Any
 
 from models.results import Result, Scale
 from models.starters import ModelFiles
+from pipeline.annotations.scheme import Scheme
 from pipeline.archive import File
 from pipeline.errors import InputError
 from pipeline.media.playable import Playback
@@ -32,6 +33,7 @@ class Moment:
 
     start_s: float
     end_s: float
+    region: str = ""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,8 @@ class Assessment(ABC):
     evidence_has_plots = False
     only_drawn: frozenset[str] = frozenset()
     """Keys of the evidence that serve pages and plots, and are too bulky to print as JSON."""
+    scheme: Scheme | None = None
+    """What experts can mark in a recording, if anything."""
 
     @cached_property
     def starter(self) -> ModelFiles:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property, partial
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from pipeline.errors import InputError
 from pipeline.media.limits import VIDEO_SUFFIXES
 from pipeline.media.playable import Playback
 from pipeline.tics.measurement import TicMeasurement
+from pipeline.tics.scheme import TIC_SCHEME
 from pipeline.types import Progress
 from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure, Moment
 
@@ -41,6 +43,7 @@ class Tics(Assessment):
     suffixes = VIDEO_SUFFIXES
     pipeline_version = "tics-1"
     evidence_template = "assessments/tics.html"
+    scheme = TIC_SCHEME
 
     @cached_property
     def model(self) -> TicModel:
@@ -78,7 +81,8 @@ class Tics(Assessment):
 
     def events(self, evidence: dict[str, Any]) -> Sequence[Moment]:
         runs = tic_runs(np.array(evidence["tic_probability"], float))
-        return [Moment(start_s, end_s) for start_s, end_s in runs.tolist()]
+        strongest = [regions[0] if regions else "" for regions in evidence["tic_regions"]]
+        return [Moment(start, end, mode(strongest[start:end])) for start, end in runs.tolist()]
 
     def highlights(self, evidence: dict[str, Any]) -> Sequence[Moment]:
         return [Moment(**cluster) for cluster in evidence["clusters"]]

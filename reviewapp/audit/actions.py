@@ -26,5 +26,6 @@ class Action(TextChoices):
     VERDICT_GIVEN = "case.verdict_given", "Gave a verdict"
     VERDICT_AMENDED = "case.verdict_amended", "Amended a verdict"
     SIGNED = "case.signed", "Signed decisions"
+    ANNOTATED = "case.annotated", "Changed their annotations"
     COMPARISON_ASKED = "comparison.asked", "Asked for a comparison"
     COMPARED = "comparison.made", "Compared classifiers"

@@ -9,6 +9,8 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from reviewapp.annotations import revisions
+from reviewapp.annotations.summary import summarise
 from reviewapp.forms import refusals_on, submitted
 from reviewapp.paging import page_of
 from reviewapp.plots import for_evidence
@@ -79,6 +81,7 @@ def read_case(request: HttpRequest, member: Member, case_id: UUID) -> HttpRespon
         "history": blinding.verdicts_for(member, case) if own else [],
         "watching": True,
         "visits": visits_around(member, case) if mode == ReadingMode.ASSISTED else None,
+        "own_marks": summarise(revisions.latest(case, member)),
         "can_ask": _may_offer_second_opinion(case, member),
         "previous": None if own else _previous_verdict(member),
         "following": leases.reserve_following(member, case) if is_open else None,

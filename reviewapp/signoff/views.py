@@ -8,6 +8,7 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from reviewapp.annotations.summary import summaries_for
 from reviewapp.forms import refusals_on
 from reviewapp.plots import for_evidence
 from reviewapp.review import blinding, routing
@@ -77,6 +78,7 @@ def report(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
         "case": case,
         "recording": case.recording,
         "history": blinding.verdicts_for(member, case),
+        "summaries": summaries_for(member, case),
         "signed": decisions.order_by("-created_at"),
         "now": timezone.now(),
     }

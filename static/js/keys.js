@@ -40,8 +40,10 @@ document.addEventListener("keydown", (event) => {
   const key = NAMES[event.key] ?? (event.key.length === 1 ? event.key.toUpperCase() : event.key);
   const commanded = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   if (event.target.matches(TYPING)) {
-    if (key === "Escape") rest();
-    else if (key === "Enter" && commanded && press(key)) event.preventDefault();
+    if (key === "Escape" || (key === "Enter" && event.target.matches("select"))) {
+      event.preventDefault();
+      rest();
+    } else if (key === "Enter" && commanded && press(key)) event.preventDefault();
   } else if (!commanded && !(key in OWN_USE && event.target.matches(OWN_USE[key]))) {
     const held = event.repeat && !controls().some((each) => each.dataset.keys === key && "repeats" in each.dataset);
     if (held ? key === "Space" : press(key)) event.preventDefault();

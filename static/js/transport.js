@@ -36,6 +36,7 @@ function visit(event) {
   if (!event) return;
   if (loop) loop = padded(event);
   player().currentTime = event.start_s + WITHIN_FRAME_S;
+  document.dispatchEvent(new CustomEvent("visited", { detail: event }));
 }
 
 function changeSpeed(by) {

@@ -6,6 +6,7 @@ import time
 
 from models.results import Prediction, Result
 from models.starters import ModelFiles
+from pipeline.annotations.scheme import Scheme
 from pipeline.errors import InputError
 from pipeline.media.playable import Playback
 from pipeline.quality import Finding
@@ -19,6 +20,7 @@ class Tapping(Assessment):
     protocol = "Tap for ten seconds."
     pipeline_version = "tapping-1"
     evidence_template = "tapping.html"
+    scheme = Scheme("tap", {"light": "", "heavy": "hard"}, {"thumb": "", "index": "forefinger"})
     starter = ModelFiles("tics")
     table = plot = train = evaluate = None
 

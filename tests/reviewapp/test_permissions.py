@@ -4,7 +4,9 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
+from pipeline.annotations.marks import Mark
 from reviewapp import urls
+from reviewapp.annotations.revisions import revise
 from reviewapp.audit.models import Entry
 from reviewapp.review.verdicts import record_verdict
 from reviewapp.studies.members import invite, set_roles
@@ -43,6 +45,10 @@ WHO_MAY = {
     "skip": ("get", {E}),
     "lease": ("post", {E}),
     "pull": ("post", {C, E}),
+    "annotate": ("post", {E}),
+    "import_marks": ("post", {E}),
+    "export_marks": ("get", {C, E, A}),
+    "restore_marks": ("post", {E}),
     "sign_off": ("get", {E}),
     "more_spot_checks": ("post", {E}),
     "report": ("get", {C, E, A}),
@@ -70,6 +76,7 @@ def rows(study, cast, make_case):
         "participant_id": case.recording.participant,
         "job_id": case.recording.analysis_job,
         "comparison_id": study.comparisons.create(kind="tapping", job=case.recording.analysis_job),
+        "revision_id": revise(case, cast.expert, [Mark(0, 1, "light")]),
         "member_id": cast.expert,
         "invitation_id": study.invitations.get(),
     }

@@ -1,5 +1,6 @@
 """The review page in Chromium, on a real server."""
 
+import csv
 import re
 import shutil
 
@@ -38,6 +39,7 @@ def station(tmp_path_factory):
     brief = [("tics", folder / f"{seed}.mp4") for seed in range(RACE_CASES)]
     studies = {"keys": [("tics", folder / "tics.mp4")], "race": brief, "draft": brief[:1]}
     studies["clock"] = [("tics", stamped(folder / name, name)) for name in STAMPED]
+    studies["marks"] = studies["keys"]
     site = Site(folder)
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
@@ -201,3 +203,36 @@ def test_the_frame_the_overlay_and_the_timeline_agree(name, station):
     while (seen := page.evaluate(READ_SCREEN))["frame"] < len(STAMPS_S) - 2:
         nearby = [face_shift_px(seen["frame"] + step) for step in (-1, 0, 1)]
         assert min(nearby) - 2.5 < seen["face"] - origin_px < max(nearby) + 2.5
+
+
+def test_marks_are_made_adjusted_and_deleted_by_key_and_pointer(station):
+    page = station.page()
+    page.goto(station.case("marks"))
+    expect(page.locator("#player")).to_have_js_property("readyState", 4)
+    summary = page.locator("#annotation-summary")
+    press(page, "c", "n", "a", "r", "ArrowRight", "c")
+    expect(summary).to_contain_text("6.0 per checked minute")
+
+    page.context.set_offline(True)
+    press(page, "m", "v", "ArrowRight", "m", "b", "m", "Enter", "m", "m", "Delete")
+    press(page, "p", "p", "p", "ArrowLeft", "[")
+    page.context.set_offline(False)
+    page.reload()
+    expect(summary).to_contain_text("Version 8")
+
+    bar = page.locator(".finding").first.bounding_box()
+    middle = bar["y"] + bar["height"] / 2
+    page.mouse.click(bar["x"] + bar["width"] / 2, middle)
+    page.mouse.move(bar["x"] + bar["width"], middle)
+    page.mouse.down()
+    page.mouse.move(bar["x"] + 1.25 * bar["width"], middle)
+    page.mouse.up()
+    expect(summary).to_contain_text("Version 9")
+    link = summary.get_by_role("link", name="BORIS aggregated").evaluate("link => link.href")
+    rows = list(csv.reader(page.request.get(link).text().splitlines()))[1:]
+    assert [(r[2], r[3], round(float(r[5]), 1), round(float(r[6]), 1)) for r in rows] == [
+        ("checked", "", 0, 10),
+        ("motor tic", "brows", 2, 7),
+        ("rejected", "", 9, 10),
+        ("vocal tic", "mouth", 10, 11),
+    ]

@@ -9,6 +9,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from reviewapp.analysis import jobs
 from reviewapp.analysis.models import Job
+from reviewapp.annotations.summary import summaries_for
 from reviewapp.paging import page_of, search_term
 from reviewapp.plots import for_evidence
 from reviewapp.review import blinding
@@ -71,6 +72,7 @@ def detail(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResp
     if case and blinding.disclose(member, [case]):
         context |= blinding.visible(case, ReadingMode.ASSISTED)
         context["history"] = blinding.verdicts_for(member, case)
+        context["summaries"] = summaries_for(member, case)
         context["visits"] = visits_around(member, case)
         context["watching"] = member.is_coordinator
         context["routings"] = case.routings.order_by("created_at")

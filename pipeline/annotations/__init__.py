@@ -1,0 +1,1 @@
+"""Stretches of a recording that a person has marked, and the files in which they travel."""
