@@ -2,6 +2,7 @@
 
 from csp.constants import SELF, UNSAFE_INLINE
 from csp.decorators import csp_update
+from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
 from reviewapp.assessments.base import Assessment
@@ -13,5 +14,5 @@ with_plots = csp_update({"style-src": [SELF, UNSAFE_INLINE]})
 def for_evidence(assessment: Assessment, page: TemplateResponse) -> TemplateResponse:
     """The page, allowed to draw plots if this assessment's evidence has them."""
     if assessment.evidence_has_plots:
-        with_plots(lambda: page)()
+        with_plots(lambda request: page)(HttpRequest())
     return page

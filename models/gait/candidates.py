@@ -12,7 +12,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import Ridge
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
 
@@ -22,6 +22,7 @@ from models.gait import licic
 from models.gait.labels import LABELS
 from models.gait.model import Estimator
 from models.gait.windows import WINDOWS_PER_PERSON, Windows
+from models.regression import logistic_regression
 from pipeline.types import Floats, Ints
 
 SEED = 0
@@ -64,7 +65,7 @@ class Candidate:
 
 def _logistic(c: float) -> Any:
     # A person's windows are not independent, so together they weigh as one row against the penalty.
-    return LogisticRegression(C=c / WINDOWS_PER_PERSON, class_weight="balanced", max_iter=500)
+    return logistic_regression(c / WINDOWS_PER_PERSON, class_weight="balanced", max_iter=500)
 
 
 # The paper names no solver, penalty or number of epochs.

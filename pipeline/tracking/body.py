@@ -41,7 +41,7 @@ class Bodies:
         self._idle: SimpleQueue[Network] = SimpleQueue()
         for lane in range(LANES):
             self._idle.put(landmark_network(lane))
-        detector = Network("pose_detection.tflite", black=-1, exact=False)
+        detector = Network("pose_detection.tflite", black=-1)
         self._detector = Detector(detector, {8: 2, 16: 2, 32: 6}, 0, lambda p, _: _region(*p[1:3]))
 
     def detect(self, frame: Frame, view: Region) -> list[Detection]:
@@ -79,8 +79,7 @@ class Bodies:
 
 
 def landmark_network(lane: int = 0) -> Network:
-    # Sixteen bits move the landmarks less than shifting the crop by three pixels does.
-    return Network("pose_landmark_full.tflite", outputs=OUTPUTS, exact=False, lane=lane)
+    return Network("pose_landmark_full.tflite", outputs=OUTPUTS, lane=lane)
 
 
 def _region(centre: Floats, crown: Floats) -> Region:

@@ -25,20 +25,13 @@ class Network:
     """Not to be shared between threads. Each call overwrites the outputs of the one before."""
 
     def __init__(
-        self,
-        name: str,
-        *,
-        black: float = 0,
-        outputs: tuple[int, ...] = (),
-        exact: bool = True,
-        lane: int = 0,
+        self, name: str, *, black: float = 0, outputs: tuple[int, ...] = (), lane: int = 0
     ) -> None:
         """The network expects values from `black` to 1.
 
-        Given `outputs`, it computes only those. If it need not be `exact`, it computes in bfloat16
-        on a processor that has that. Copies in different lanes can run at the same time.
+        Given `outputs`, it computes only those. Copies in different lanes can run at once.
         """
-        self._request = _compile(name, black, outputs, exact, lane).create_infer_request()
+        self._request = _compile(name, black, outputs, lane).create_infer_request()
         self._input = self._request.get_input_tensor().data[0]
         self._outputs = [tensor.data[0] for tensor in self._request.output_tensors]
         self.side: int = len(self._input)
@@ -50,7 +43,7 @@ class Network:
 
 
 @cache
-def _compile(name: str, black: float, outputs: tuple[int, ...], exact: bool, lane: int) -> Any:
+def _compile(name: str, black: float, outputs: tuple[int, ...], lane: int) -> Any:
     core = ov.Core()
     model = core.read_model(network_path(name))
     if outputs:
@@ -59,6 +52,4 @@ def _compile(name: str, black: float, outputs: tuple[int, ...], exact: bool, lan
     scale = 255 / (1 - black)
     scaling = steps.input().preprocess()
     (scaling.mean(-black * scale) if black else scaling).scale(scale)
-    halved = not exact and "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-    precision = {"INFERENCE_PRECISION_HINT": "bf16"} if halved else {}
-    return core.compile_model(steps.build(), "CPU", CONFIG | precision)
+    return core.compile_model(steps.build(), "CPU", CONFIG)

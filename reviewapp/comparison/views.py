@@ -1,8 +1,6 @@
 from typing import Any
 from uuid import UUID
 
-from csp.constants import SELF, UNSAFE_INLINE
-from csp.decorators import csp_update
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -15,6 +13,7 @@ from reviewapp.assessments import ASSESSMENTS
 from reviewapp.comparison import cohort, runs
 from reviewapp.labels import label_name
 from reviewapp.paging import page_of
+from reviewapp.plots import with_plots
 from reviewapp.review.blinding import is_blinded
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, Role
@@ -38,7 +37,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
     return TemplateResponse(request, "comparison/index.html", context)
 
 
-@csp_update({"style-src": [SELF, UNSAFE_INLINE]})  # plotly.js writes its own style sheet.
+@with_plots
 @for_roles(Role.COORDINATOR)
 def detail(request: HttpRequest, member: Member, comparison_id: UUID) -> HttpResponse:
     comparison = get_object_or_404(member.study.comparisons.select_related("job"), id=comparison_id)

@@ -61,7 +61,7 @@ def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
         assert position == pytest.approx(duration / 2, abs=0.1)
         page.evaluate("player.currentTime = 2.5")
         expect(strip).to_have_attribute("aria-valuenow", "2")
-        strip.press(page, "ArrowRight")
+        strip.press("ArrowRight")
         expect(page.locator("#player")).to_have_js_property("currentTime", 3.5)
 
         page.get_by_label("Tourette syndrome" if duration > 10 else "Healthy control").check()

@@ -33,6 +33,24 @@ class Migration(migrations.Migration):
                 ("pipeline_version", models.CharField(max_length=40)),
                 ("file", models.FileField(upload_to="")),
                 ("sha256", models.CharField(max_length=64)),
+                (
+                    "corrected_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "corrects",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="analysis.measurement",
+                    ),
+                ),
             ],
             options={
                 "abstract": False,
@@ -181,6 +199,7 @@ class Migration(migrations.Migration):
                             ("analysis", "Analysis"),
                             ("playback", "Playback"),
                             ("demo", "Demo"),
+                            ("comparison", "Comparison"),
                         ],
                         max_length=20,
                     ),

@@ -9,8 +9,8 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("analysis", "0002_alter_job_task"),
-        ("review", "0002_append_only"),
+        ("analysis", "0001_initial"),
+        ("review", "0001_initial"),
         ("studies", "0001_initial"),
     ]
 

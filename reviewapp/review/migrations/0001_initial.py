@@ -86,8 +86,29 @@ class Migration(migrations.Migration):
                             ("low_confidence", "Low confidence"),
                             ("spot_check", "Spot check"),
                             ("accepted", "Confident"),
+                            ("pulled", "Pulled into review"),
                         ],
                         max_length=20,
+                    ),
+                ),
+                (
+                    "reads_wanted",
+                    models.PositiveSmallIntegerField(default=0, help_text="0 until it is read."),
+                ),
+                (
+                    "signed",
+                    models.BooleanField(
+                        default=False, help_text="Whether the present decision is."
+                    ),
+                ),
+                (
+                    "corrected",
+                    models.ForeignKey(
+                        help_text="From an expert's latest correction. It is shown, but never routed or counted.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="analysis.prediction",
                     ),
                 ),
                 (
@@ -118,6 +139,42 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Lease",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("held", models.BooleanField(help_text="Otherwise it is only reserved.")),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "case",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="lease",
+                        to="review.case",
+                    ),
+                ),
+                (
+                    "expert",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.member",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Routing",
             fields=[
                 (
@@ -141,6 +198,7 @@ class Migration(migrations.Migration):
                             ("low_confidence", "Low confidence"),
                             ("spot_check", "Spot check"),
                             ("accepted", "Confident"),
+                            ("pulled", "Pulled into review"),
                         ],
                         max_length=20,
                     ),
@@ -180,6 +238,7 @@ class Migration(migrations.Migration):
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
                 ("label", models.CharField(max_length=40)),
+                ("severity", models.FloatField(null=True)),
                 (
                     "mode",
                     models.CharField(
@@ -189,6 +248,24 @@ class Migration(migrations.Migration):
                             ("assisted", "Assisted"),
                         ],
                         max_length=20,
+                    ),
+                ),
+                (
+                    "shown",
+                    models.JSONField(
+                        default=list, help_text="The parts of the case that had been seen."
+                    ),
+                ),
+                ("asks_second_opinion", models.BooleanField(default=False)),
+                ("spent_s", models.FloatField(null=True)),
+                ("played_s", models.FloatField(null=True)),
+                (
+                    "amends",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="amendment",
+                        to="review.verdict",
                     ),
                 ),
                 (
@@ -222,6 +299,16 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="review.routing",
+                    ),
+                ),
+                (
+                    "shown_prediction",
+                    models.ForeignKey(
+                        help_text="After any correction.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="analysis.prediction",
                     ),
                 ),
             ],
@@ -259,6 +346,8 @@ class Migration(migrations.Migration):
                             ("blind", "Blind"),
                             ("measurements", "Measurements"),
                             ("assisted", "Assisted"),
+                            ("verdicts", "Verdicts"),
+                            ("figures", "Figures"),
                         ],
                         max_length=20,
                     ),

@@ -11,8 +11,8 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("analysis", "0001_initial"),
-        ("review", "0006_signed"),
-        ("studies", "0003_reading"),
+        ("review", "0001_initial"),
+        ("studies", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

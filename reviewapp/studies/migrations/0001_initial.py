@@ -51,6 +51,7 @@ class Migration(migrations.Migration):
                         max_length=20,
                     ),
                 ),
+                ("reads_per_case", models.PositiveSmallIntegerField(default=1)),
                 ("is_demo", models.BooleanField(default=False)),
             ],
             options={
@@ -131,6 +132,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("height_cm", models.FloatField(blank=True, null=True)),
                 ("matched_pair", models.CharField(blank=True, max_length=64)),
                 ("reference", models.CharField(blank=True, max_length=40)),
                 (
