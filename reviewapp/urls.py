@@ -1,7 +1,6 @@
-from allauth.account import views as allauth
 from django.urls import include, path
 
-from reviewapp.accounts import views as accounts
+from reviewapp.accounts.views.first_account import first_account
 from reviewapp.accuracy import views as accuracy
 from reviewapp.analysis.views import cards, demo, playback, recordings, upload
 from reviewapp.annotations import views as annotations
@@ -59,11 +58,7 @@ urlpatterns = [
     path("studies/new/", studies.create, name="new_study"),
     path("studies/<uuid:study_id>/", include(within_study)),
     path("models/<slug:kind>/", cards.card, name="model_card"),
-    path("welcome/<str:token>/", accounts.first_account, name="first_account"),
+    path("welcome/<str:token>/", first_account, name="first_account"),
     path("join/<str:token>/", members.join, name="join"),
-    # Only these of allauth's pages: accounts come by invitation, and no email is ever sent.
-    path("accounts/login/", allauth.login, name="account_login"),
-    path("accounts/logout/", allauth.logout, name="account_logout"),
-    path("accounts/inactive/", allauth.account_inactive, name="account_inactive"),
-    path("accounts/password/", allauth.password_change, name="account_change_password"),
+    path("accounts/", include("reviewapp.accounts.urls")),
 ]

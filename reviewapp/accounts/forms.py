@@ -1,3 +1,6 @@
+from typing import Any
+
+from allauth.account.adapter import get_adapter
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
@@ -36,3 +39,21 @@ class AccountForm(forms.Form):
         user = User(name=self.cleaned_data["name"], email=self.cleaned_data["email"])
         user.set_password(self.cleaned_data["password"])
         return user
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=100, help_text="What will use it, such as “nightly export”.")
+    password = forms.CharField(
+        label="Your password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, data: Any, user: User) -> None:
+        super().__init__(data)
+        self.user = user
+
+    def clean_password(self) -> None:
+        # Through allauth, so that guesses here are throttled and logged like any others.
+        if not get_adapter().reauthenticate(self.user, self.cleaned_data["password"]):
+            raise forms.ValidationError("That is not your password.")

@@ -1,5 +1,6 @@
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.utils.crypto import salted_hmac
 
 from reviewapp.rows import ErasableRow
 
@@ -11,10 +12,30 @@ class User(ErasableRow, AbstractBaseUser):
     name = models.CharField(max_length=100)
     is_active = models.BooleanField(default=True)
     is_stand_in = models.BooleanField(default=False)
+    manages_accounts = models.BooleanField(default=False)
+    # Sessions and reset links are signed with it, so raising it ends them all for good.
+    session_epoch = models.PositiveIntegerField(default=0)
 
     objects = BaseUserManager()
 
     USERNAME_FIELD = "email"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_session_auth_hash(self) -> str:
+        signed = f"{self.password} {self.session_epoch}"
+        return salted_hmac(__name__, signed, algorithm="sha256").hexdigest()
+
+
+class ApiToken(ErasableRow):
+    """Lets a script act as its owner. The secret is shown once, and only its digest is kept."""
+
+    user = models.ForeignKey(User, models.PROTECT, related_name="api_tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    last_used_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return self.name

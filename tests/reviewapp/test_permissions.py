@@ -55,8 +55,8 @@ WHO_MAY = {
     "log": ("get", {A}),
     "chain": ("get", {A}),
 }
-FOR_ANY_ACCOUNT = {"home", "load_demo", "new_study", "model_card", "account_change_password"}
-PUBLIC = {"first_account", "join", "account_login", "account_logout", "account_inactive"}
+FOR_ANY_ACCOUNT = {"home", "load_demo", "new_study", "model_card"}
+PUBLIC = {"first_account", "join"}  # test_account_routes.py has the table for /accounts/.
 ROUTES = {route.name: route for route in urls.within_study}
 
 
