@@ -37,6 +37,6 @@ peer: .venv-peer/installed  ## MediaPipe itself, for the parity tests and the be
 lock: .venv/installed  ## Pin pyproject.toml's dependencies in requirements.txt
 	$(BIN)/python -m pip install --quiet uv
 	sed -n '/^#/!q;p' requirements.txt > requirements.new
-	$(BIN)/uv pip compile pyproject.toml --quiet --extra dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
 		--constraint requirements.txt --no-header --no-annotate >> requirements.new
 	mv requirements.new requirements.txt

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -7,6 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 ROWS_PER_PAGE = 50
+ROWS_PER_BATCH = 1000
 
 
 def page_of(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
@@ -17,3 +19,12 @@ def page_of(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
 def search_term(request: HttpRequest) -> str:
     """What was typed in a list's search box, less the one character that PostgreSQL refuses."""
     return request.GET.get("q", "").replace("\0", "").strip()[:255]
+
+
+def batches(rows: QuerySet[Any], size: int = ROWS_PER_BATCH) -> Iterator[QuerySet[Any]]:
+    """All the rows by ranges of their keys, so that no cursor stays open between two batches."""
+    remaining = rows = rows.order_by("pk")
+    while last := list(remaining.values_list("pk", flat=True)[size - 1 : size]):
+        yield remaining.filter(pk__lte=last[0])
+        remaining = rows.filter(pk__gt=last[0])
+    yield remaining

@@ -1,8 +1,9 @@
 """What the tables have in common."""
 
-import hmac
+import json
 import secrets
 import uuid
+from typing import Any, ClassVar
 
 from django.db import models
 from django.utils import timezone
@@ -20,15 +21,25 @@ class Row(models.Model):
         return self.id.hex[:8].upper()
 
 
+class SealedRow(Row):
+    """A row that the log vouches for. Each write to it is named in an entry's `wrote`."""
+
+    UNSEALED: ClassVar[tuple[str, ...]] = ()
+    """The fields that change without an entry."""
+
+    class Meta:
+        abstract = True
+
+
 def new_salt() -> str:
     return secrets.token_hex(16)
 
 
-class ErasableRow(Row):
+class ErasableRow(SealedRow):
     """A row with values that can identify a person.
 
-    The log holds only their digests. Once the values and the salt are blanked, no guess can be
-    checked against those digests, and the log is still whole.
+    The log holds only its seals. Once the values and the salt are blanked, no guess can be checked
+    against those, and the log is still whole.
     """
 
     salt = models.CharField(max_length=32, default=new_salt, editable=False)
@@ -36,9 +47,22 @@ class ErasableRow(Row):
     class Meta:
         abstract = True
 
-    def digests(self, *fields: str) -> dict[str, str]:
-        return {f"{field}_digest": self._digest(field) for field in fields}
 
-    def _digest(self, field: str) -> str:
-        message = f"{field}={getattr(self, field)}"
-        return hmac.new(self.salt.encode(), message.encode(), "sha256").hexdigest()
+class Document(models.JSONField):  # type: ignore[type-arg]
+    """JSON that is kept as it was written. PostgreSQL's jsonb would respell and reorder it."""
+
+    def db_type(self, connection: Any) -> str:
+        return "text"
+
+    def db_check(self, connection: Any) -> None:
+        return None
+
+    def get_db_prep_value(self, value: Any, connection: Any, prepared: bool = False) -> str:
+        return json.dumps(value, separators=(",", ":"), allow_nan=False)
+
+
+class Hex(models.Func):
+    """A UUID as the same text on either database, without the cost of parsing it."""
+
+    template = "REPLACE(CAST(%(expressions)s AS text), '-', '')"
+    output_field = models.TextField()

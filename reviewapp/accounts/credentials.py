@@ -28,7 +28,8 @@ def create_account(user: User) -> None:
     if User.objects.filter(email=user.email).exists():
         raise InputError("email_taken", "This email address has an account. Sign in instead.")
     user.save()
-    log.append(Action.ACCOUNT_CREATED, user, user, None, **user.digests("name", "email"))
+    words = {"name": user.name, "email": user.email}
+    log.append(Action.ACCOUNT_CREATED, user, user, None, wrote=[user], private=words)
 
 
 def change_password(user: User, password: str, actor: User | None) -> None:

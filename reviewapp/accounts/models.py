@@ -19,6 +19,7 @@ class User(ErasableRow, AbstractBaseUser):
     objects = BaseUserManager()
 
     USERNAME_FIELD = "email"
+    UNSEALED = ("password", "last_login")  # Django writes both as someone signs in.
 
     def __str__(self) -> str:
         return self.name
@@ -36,6 +37,8 @@ class ApiToken(ErasableRow):
     digest = models.CharField(max_length=64, unique=True)
     last_used_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
+
+    UNSEALED = ("last_used_at",)
 
     def __str__(self) -> str:
         return self.name

@@ -10,7 +10,7 @@ from pipeline.errors import InputError
 from reviewapp.accounts.models import ApiToken, User
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
-from reviewapp.audit.models import digest
+from reviewapp.audit.chain import digest
 
 PREFIX = "motorlens_"  # So that a scanner, or a person, can tell what has leaked.
 USE_NOTED_EVERY = timedelta(minutes=1)  # Or every read through the API would be a write.
@@ -23,7 +23,7 @@ def create_token(user: User, name: str) -> str:
         raise InputError("deactivated", "This account has been deactivated.")
     secret = PREFIX + secrets.token_urlsafe(32)
     token = user.api_tokens.create(name=name, digest=digest(secret))
-    log.append(Action.TOKEN_CREATED, user, user, None, token=token.id)
+    log.append(Action.TOKEN_CREATED, user, user, None, wrote=[token], token=token.id)
     return secret
 
 
@@ -32,7 +32,7 @@ def revoke_tokens(tokens: QuerySet[ApiToken], actor: User | None) -> None:
     for token in tokens.filter(revoked_at=None):
         token.revoked_at = timezone.now()
         token.save(update_fields=["revoked_at"])
-        log.append(Action.TOKEN_REVOKED, token.user, actor, None, token=token.id)
+        log.append(Action.TOKEN_REVOKED, token.user, actor, None, wrote=[token], token=token.id)
 
 
 def user_of(token: str) -> User | None:

@@ -1,25 +1,28 @@
 """The process that decodes, so that a file which crashes or hangs a decoder harms no worker.
 
-It reads one JSON request, then writes JSON lines: any number of `progress`, and at last an
-`answer` or an `error`. It needs no database.
+For each JSON request that it reads, it writes JSON lines: any number of `progress`, and at last an
+`answer` or an `error`. It needs no database, and stays for the next job with its models loaded.
 """
 
 import json
 import os
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
+from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, naming_a_full_disk
 from pipeline.types import Progress
+from reviewapp.analysis.digests import sha256_of
 from reviewapp.assessments.base import Assessment
 
 REPORT_EVERY_S = 0.25
-BACKGROUND_NICENESS = 10
 
 
 def analysis(assessment: Assessment, source: str, folder: Path, progress: Progress) -> Any:
@@ -50,7 +53,6 @@ def prediction_fields(assessment: Assessment, measurement: Path) -> dict[str, An
 
 
 def playback(assessment: Assessment, source: str, folder: Path, progress: Progress) -> Any:
-    os.nice(BACKGROUND_NICENESS)
     copy = assessment.write_playback(Path(source), folder, progress)
     return copy and {"path": str(copy.path), "content_type": copy.content_type}
 
@@ -65,16 +67,36 @@ def comparison(assessment: Assessment, source: str, folder: Path, progress: Prog
     from models.evaluation.comparison.dataset import Dataset
     from models.evaluation.comparison.experiment import compare
 
-    os.nice(BACKGROUND_NICENESS)
     data = Dataset.of_records(json.loads((folder / source).read_text()))
     path = folder / "figures.json"
     path.write_text(json.dumps(compare(data, progress=progress), allow_nan=False))
     return {"path": str(path)}
 
 
+TASKS: dict[str, Callable[..., Any]] = {
+    each.__name__: each
+    for each in (
+        analysis,
+        playback,
+        demo,
+        comparison,
+    )
+}
+
+
+def answer(request: dict[str, Any], progress: Progress) -> Any:
+    """A task's answer. One that names a file gains that file's hash."""
+    task, assessment = TASKS[request["task"]], _assessment(request["assessment"])
+    source, folder = request["source"], Path(request["folder"])
+    answered = task(assessment, source, folder, progress, **request["arguments"])
+    if answered and "path" in answered:
+        answered["sha256"] = sha256_of(Path(answered["path"]))
+    return answered
+
+
 def main() -> None:
-    request = json.loads(sys.stdin.readline())
-    Thread(target=_exit_with_parent, daemon=True).start()
+    requests: SimpleQueue[str] = SimpleQueue()
+    Thread(target=_listen, args=(requests,), daemon=True).start()
     # Keep the pipe for ourselves: whatever a library prints goes to standard error.
     pipe = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
@@ -89,21 +111,23 @@ def main() -> None:
             reported_at = time.monotonic()
             send(progress=float(share))
 
-    task = {each.__name__: each for each in (analysis, playback, demo, comparison)}[request["task"]]
-    assessment = resolve_name(request["assessment"])()
-    try:
-        answer = task(assessment, request["source"], Path(request["folder"]), progress)
-    except InputError as error:
-        send(error=[error.code, error.message])
-        return
-    if answer:  # Flushing a large file can outlast a lease, so do it while the heartbeat runs.
-        with Path(answer["path"]).open("rb") as file:
-            os.fsync(file.fileno())
-    send(answer=answer)
+    while True:
+        try:
+            with naming_a_full_disk():
+                send(answer=answer(json.loads(requests.get()), progress))
+        except InputError as error:
+            send(error=[error.code, error.message])
 
 
-def _exit_with_parent() -> None:
-    os.read(0, 1)  # Returns when the worker's end of the pipe closes, however the worker died.
+@cache
+def _assessment(name: str) -> Assessment:
+    assessment: Assessment = resolve_name(name)()
+    return assessment
+
+
+def _listen(requests: SimpleQueue[str]) -> None:
+    for line in sys.stdin:  # Ends when the worker's end of the pipe closes, however it died.
+        requests.put(line)
     os._exit(1)
 
 

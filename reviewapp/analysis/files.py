@@ -1,20 +1,28 @@
 """Scratch folders, and the move from one into storage."""
 
-import hashlib
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from uuid import uuid4
+from typing import TypeVar
+from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
+from django.db import InterfaceError, OperationalError
+from django.db.models.fields.files import FieldFile
+
+from pipeline.types import Progress, ignore_progress
 
 ABANDONED_AFTER_S = 60 * 60
+
+Outcome = TypeVar("Outcome")
 
 
 class MovableFile(File):  # type: ignore[type-arg]
@@ -33,25 +41,61 @@ def scratch_folder() -> Iterator[Path]:
 def clear_abandoned_scratch() -> None:
     """Delete what killed processes left behind."""
     for folder in settings.SCRATCH_ROOT.iterdir():
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, NotADirectoryError):
             touched = max(path.stat().st_mtime for path in (folder, *folder.iterdir()))
             if time.time() - touched > ABANDONED_AFTER_S:
                 shutil.rmtree(folder)
 
 
+def folder_of(owner: UUID) -> str:
+    """All of a recording's files share a folder, so that erasing it leaves no stray behind."""
+    return f"{owner.hex[:2]}/{owner.hex}"
+
+
 @contextmanager
-def storing(path: Path, shelf: str) -> Iterator[str]:
+def storing(
+    path: Path, shelf: str, owner: UUID, heartbeat: Progress = ignore_progress
+) -> Iterator[str]:
     """Move a file into storage under a meaningless name, and take it out if the block fails."""
-    with path.open("rb") as file:
-        os.fsync(file.fileno())  # The database is about to promise that it exists.
-        name = default_storage.save(f"{shelf}/{uuid4()}{path.suffix}", MovableFile(file))
+
+    def store() -> str:
+        with path.open("rb") as file:
+            os.fsync(file.fileno())  # The database is about to promise that it exists.
+            wanted = f"{folder_of(owner)}/{shelf}-{uuid4().hex}{path.suffix}"
+            return default_storage.save(wanted, MovableFile(file))
+
+    name = patiently(store, partial(heartbeat, 1))
     try:
         yield name
+    except (InterfaceError, OperationalError):
+        raise  # A connection that broke during the commit may have made it all the same.
     except BaseException:
         default_storage.delete(name)
         raise
 
 
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def local_copy(stored: FieldFile, folder: Path, heartbeat: Progress = ignore_progress) -> Path:
+    """A path for a decoder to read: the stored file's own, or a copy of it in `folder`."""
+    if isinstance(default_storage, FileSystemStorage):
+        return Path(stored.path)
+    path = folder / Path(str(stored.name)).name
+    with default_storage.open(str(stored.name)) as source, path.open("wb") as target:
+        patiently(partial(shutil.copyfileobj, source, target, 1 << 22), partial(heartbeat, 0))
+    return path
+
+
+def remove_folder(owner: UUID) -> None:
+    folder = folder_of(owner)
+    with suppress(FileNotFoundError):
+        for name in default_storage.listdir(folder)[1]:
+            default_storage.delete(f"{folder}/{name}")
+    default_storage.delete(folder)
+
+
+def patiently(work: Callable[[], Outcome], meanwhile: Callable[[], object]) -> Outcome:
+    """Do something that may outlast a lease, with a heartbeat every second."""
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(work)
+        while not wait([future], timeout=1).done:
+            meanwhile()
+        return future.result()

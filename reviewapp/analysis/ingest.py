@@ -1,14 +1,15 @@
-"""From a stream of bytes to a stored recording with its jobs queued."""
+"""From a whole file to a stored recording with its jobs queued."""
 
-import hashlib
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
+from uuid import UUID, uuid4
 
 from pipeline.errors import InputError
 from reviewapp.accounts.models import User
 from reviewapp.analysis import jobs
+from reviewapp.analysis.digests import fingerprint_of, sha256_of
 from reviewapp.analysis.files import storing
 from reviewapp.analysis.models import Job, Recording
 from reviewapp.assessments import ASSESSMENTS
@@ -16,17 +17,30 @@ from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 from reviewapp.studies.models import Study
 from reviewapp.studies.participants import enrol
-
-CHUNK_BYTES = 1 << 20
+from reviewapp.studies.withdrawal import check_open
 
 
 @dataclass(frozen=True)
 class Arrival:
-    """A whole file in a scratch folder, and the name that its sender gave it."""
+    """A file in a scratch folder, which storing moves away, and the name that its sender gave."""
 
     path: Path
     file_name: str
-    sha256: str
+    recording_id: UUID = field(default_factory=uuid4)
+
+
+@dataclass(frozen=True)
+class Details:
+    """What the sender says of a file."""
+
+    kind: str
+    code: str
+    reference: str = ""
+    visit: str = ""
+    recorded_on: date | None = None
+    condition: str = ""
+    bulk: bool = False
+    """Whether it is one of many, which give way to single uploads."""
 
 
 class DuplicateError(InputError):
@@ -36,36 +50,36 @@ class DuplicateError(InputError):
         self.recording = recording
 
 
-def receive(read: Callable[[int], bytes], size: int, file_name: str, folder: Path) -> Arrival:
-    """Write a stream to disk, hashing it on the way. Of its name, only the extension is used."""
+def scratch_path(folder: Path, file_name: str) -> Path:
+    """Where to put an arriving file. Of its name, only the extension is used."""
     extension = re.search(r"\.[a-z0-9]{1,5}\Z", file_name.lower())
-    path = folder / f"recording{extension[0] if extension else ''}"
-    sha256 = hashlib.sha256()
-    with path.open("wb") as file:
-        while chunk := read(CHUNK_BYTES):
-            sha256.update(chunk)
-            file.write(chunk)
-    if path.stat().st_size != size:
-        raise InputError("incomplete", "The upload broke off before the end. Send the file again.")
-    return Arrival(path, file_name, sha256.hexdigest())
+    return folder / f"recording{extension[0] if extension else ''}"
 
 
 def add_recording(
-    study: Study, arrival: Arrival, kind: str, code: str, reference: str, actor: User | None
+    study: Study, arrival: Arrival, details: Details, actor: User | None
 ) -> Recording:
     """Check and store a file, enrol its participant if they are new, and queue the work."""
-    ASSESSMENTS[kind].check(arrival.path)
-    size_bytes = arrival.path.stat().st_size
-    with storing(arrival.path, "recordings") as stored, log.writing():
-        if earlier := study.recordings.filter(sha256=arrival.sha256, kind=kind).first():
+    path = arrival.path
+    ASSESSMENTS[details.kind].check(path)
+    size_bytes, sha256, fingerprint = path.stat().st_size, sha256_of(path), fingerprint_of(path)
+    with storing(path, "original", arrival.recording_id) as stored, log.writing():
+        check_open(study, details.code, fingerprint)
+        same = study.recordings.filter(size_bytes=size_bytes, sha256=sha256, kind=details.kind)
+        if earlier := same.first():
             raise DuplicateError(earlier)
         recording = study.recordings.create(
-            participant=enrol(study, code, reference, actor),
-            kind=kind,
+            id=arrival.recording_id,
+            participant=enrol(study, details.code, details.reference, actor),
+            kind=details.kind,
             file=stored,
             file_name=arrival.file_name,
-            sha256=arrival.sha256,
+            sha256=sha256,
+            fingerprint=fingerprint,
             size_bytes=size_bytes,
+            visit=details.visit,
+            recorded_on=details.recorded_on,
+            condition=details.condition,
             uploaded_by=actor,
         )
         log.append(
@@ -73,10 +87,11 @@ def add_recording(
             recording,
             actor,
             study.id,
-            assessment=kind,
+            wrote=[recording],
+            assessment=details.kind,
             participant=recording.participant_id,
-            **recording.digests("file_name", "sha256"),
         )
+        priority = Job.Priority.BULK if details.bulk else Job.Priority.SINGLE
         for task in (Job.Task.ANALYSIS, Job.Task.PLAYBACK):
-            jobs.enqueue(Job(study=study, recording=recording, task=task))
+            jobs.enqueue(Job(study=study, recording=recording, task=task, priority=priority))
     return recording

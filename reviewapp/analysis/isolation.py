@@ -18,14 +18,44 @@ from pipeline.types import Progress
 from reviewapp.assessments.base import Assessment
 
 HEARTBEAT_S = 0.5
+JOBS_PER_CHILD = 200  # Bounds whatever a library leaks.
 
 
 class CrashError(Exception):
     """The child ended without an answer."""
 
 
+class _Child:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "reviewapp.analysis.child"],
+            cwd=settings.PACKAGE.parent,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            process_group=0,  # Ctrl-C is for the worker to handle.
+        )
+        self.lines: SimpleQueue[str] = SimpleQueue()
+        self.jobs = 0
+        self._reader = Thread(target=_forward, args=(self.process.stdout, self.lines), daemon=True)
+        self._reader.start()
+
+    def stop(self) -> None:
+        with suppress(BrokenPipeError), self.process:
+            self.process.kill()
+            self._reader.join()
+
+
+_warm: list[_Child] = []
+
+
 def run_child(
-    task: str, assessment: Assessment, source: str, folder: Path, heartbeat: Progress
+    task: str,
+    assessment: Assessment,
+    source: str,
+    folder: Path,
+    heartbeat: Progress,
+    **arguments: object,
 ) -> Any:
     """Return the child's answer. `heartbeat` is called steadily, and may raise to kill it."""
     request = {
@@ -33,26 +63,29 @@ def run_child(
         "assessment": f"{type(assessment).__module__}:{type(assessment).__name__}",
         "source": source,
         "folder": str(folder),
+        "arguments": arguments,
     }
-    with subprocess.Popen(
-        [sys.executable, "-m", "reviewapp.analysis.child"],
-        cwd=settings.PACKAGE.parent,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-        start_new_session=True,  # Ctrl-C is for the worker to handle.
-    ) as child:
-        assert child.stdin
-        assert child.stdout
-        lines: SimpleQueue[str] = SimpleQueue()
-        reader = Thread(target=_forward, args=(child.stdout, lines))
-        reader.start()
-        try:
-            print(json.dumps(request), file=child.stdin, flush=True)
-            return _await_answer(lines, heartbeat)
-        finally:
-            child.kill()
-            reader.join()
+    return _ask(request, heartbeat)
+
+
+def retire_child() -> None:
+    while _warm:
+        _warm.pop().stop()
+
+
+def _ask(request: dict[str, Any], heartbeat: Progress) -> Any:
+    if any(each.jobs >= JOBS_PER_CHILD or each.process.poll() is not None for each in _warm):
+        retire_child()
+    child = _warm.pop() if _warm else _Child()
+    try:
+        print(json.dumps(request), file=child.process.stdin, flush=True)
+        answer = _await_answer(child.lines, heartbeat)
+    except BaseException:
+        child.stop()  # Whatever a bad file did to it must not touch the next.
+        raise
+    child.jobs += 1
+    _warm.append(child)
+    return answer
 
 
 def _forward(pipe: Iterable[str], lines: SimpleQueue[str]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 from uuid import uuid4
 
 from django.conf import settings
@@ -14,17 +15,24 @@ from django.utils import timezone
 from pipeline.errors import InputError
 from reviewapp.accounts.models import User
 from reviewapp.analysis.broker import wake
-from reviewapp.analysis.models import Job
+from reviewapp.analysis.models import Job, Recording
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 
 MAX_ATTEMPTS = 3
+LONG_QUEUE = 20
 
 # Each lane has its own workers, so that no prediction waits for a transcode. Within a lane, the
 # task listed first goes first.
 LANES = {
     "analysis": [Job.Task.ANALYSIS],
-    "media": [Job.Task.PLAYBACK, Job.Task.DEMO, Job.Task.COMPARISON],
+    "media": [Job.Task.PLAYBACK, Job.Task.DEMO],
+    "study": [
+        Job.Task.ERASURE,
+        Job.Task.COMPARISON,
+        Job.Task.REPRODUCTION,
+        Job.Task.VERIFICATION,
+    ],
 }
 
 
@@ -37,15 +45,38 @@ def enqueue(job: Job) -> None:
     _wake_on_commit(job)
 
 
+@log.writing()
+def request(
+    recording: Recording,
+    task: Job.Task,
+    actor: User,
+    priority: Job.Priority = Job.Priority.SINGLE,
+    **arguments: object,
+) -> Job | None:
+    """Queue one of a recording's jobs, anew if it has run before. None if it is under way."""
+    if Recording.objects.filter(id=recording.id, participant__withdrawn_at__isnull=False).exists():
+        raise InputError("withdrawn", "This participant has withdrawn, so nothing more is done.")
+    earlier = Job.objects.filter(recording=recording, task=task)
+    if earlier.filter(state__in=Job.ACTIVE).exists():
+        return None
+    job = Job(study_id=recording.study_id, recording=recording, task=task)
+    job.priority, job.arguments = priority, arguments
+    earlier.delete()
+    enqueue(job)
+    _log(Action.JOB_REQUESTED, job, actor)
+    return job
+
+
 def claim(lane: str) -> Job | None:
     """Take the lane's next job. Of workers that race for one, a single UPDATE matches."""
     for task in LANES[lane]:
         queued = Job.objects.filter(state=Job.State.QUEUED, task=task)
-        while job := queued.order_by("created_at").first():
+        while job := queued.order_by("priority", "queued_at").first():
             job.lease = uuid4()
             if queued.filter(id=job.id).update(
                 state=Job.State.RUNNING,
                 attempts=F("attempts") + 1,
+                started_at=timezone.now(),
                 lease=job.lease,
                 lease_expires_at=_expiry(),
             ):
@@ -60,10 +91,10 @@ def renew(job: Job, progress: float) -> None:
 
 
 @contextmanager
-def finishing(job: Job) -> Iterator[None]:
+def finishing(job: Job, result: dict[str, Any] | None = None) -> Iterator[None]:
     """The transaction in which a job's results, and the fact that it is done, commit together."""
     with log.writing():
-        if not _end_lease(job, Job.State.DONE):
+        if not _end_lease(job, Job.State.DONE, result=result or {}):
             raise LeaseLostError
         yield
 
@@ -91,21 +122,36 @@ def release(job: Job) -> None:
 
 @log.writing()
 def retry(job: Job, actor: User) -> None:
-    failed = Job.objects.filter(id=job.id, state=Job.State.FAILED)
-    if failed.update(state=Job.State.QUEUED, attempts=0, error_code="", error_message=""):
+    stopped = Job.objects.filter(
+        id=job.id, state__in=Job.STOPPED, recording__participant__withdrawn_at=None
+    )
+    cleared = {"attempts": 0, "error_code": "", "error_message": "", "queued_at": timezone.now()}
+    if stopped.update(state=Job.State.QUEUED, **cleared):
         _log(Action.JOB_RETRIED, job, actor)
         _wake_on_commit(job)
 
 
+@log.writing()
+def cancel(job: Job, actor: User) -> None:
+    """A worker that has the job finds at its next heartbeat that it has lost the lease."""
+    active = Job.objects.filter(id=job.id, state__in=Job.ACTIVE)
+    if active.update(state=Job.State.CANCELLED, progress=0, lease=None, lease_expires_at=None):
+        _log(Action.JOB_CANCELLED, job, actor)
+
+
+def queued_in(lane: str) -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.QUEUED, task__in=LANES[lane])
+
+
+def lane_of(task: str) -> str:
+    return next(lane for lane, tasks in LANES.items() if task in tasks)
+
+
 def sweep() -> None:
-    """Recover the jobs that lost their worker, and the lanes that lost their message."""
+    """Recover the jobs that lost their worker."""
     expired = Job.objects.filter(state=Job.State.RUNNING, lease_expires_at__lt=timezone.now())
     for job in expired:
         interrupt(job)
-    for lane, tasks in LANES.items():
-        active = Job.objects.filter(task__in=tasks, state__in=Job.ACTIVE)
-        if set(active.values_list("state", flat=True).distinct()) == {Job.State.QUEUED}:
-            wake(lane)
 
 
 def _held(job: Job) -> QuerySet[Job]:
@@ -113,8 +159,8 @@ def _held(job: Job) -> QuerySet[Job]:
 
 
 def _end_lease(job: Job, state: Job.State, **fields: object) -> bool:
-    ended = _held(job).update(state=state, progress=0, lease=None, lease_expires_at=None, **fields)
-    return bool(ended)
+    fields |= {"progress": 0, "lease": None, "lease_expires_at": None, "ended_at": timezone.now()}
+    return bool(_held(job).update(state=state, **fields))
 
 
 def _expiry() -> datetime:
@@ -122,8 +168,10 @@ def _expiry() -> datetime:
 
 
 def _wake_on_commit(job: Job) -> None:
-    lane = next(lane for lane, tasks in LANES.items() if job.task in tasks)
-    transaction.on_commit(partial(wake, lane), robust=True)
+    """Behind a long queue the workers are awake already, and messages would only pile up."""
+    lane = lane_of(job.task)
+    if queued_in(lane)[:LONG_QUEUE].count() < LONG_QUEUE:
+        transaction.on_commit(partial(wake, lane), robust=True)
 
 
 def _log(action: Action, job: Job, actor: User | None = None, **details: object) -> None:

@@ -1,25 +1,28 @@
 """What a worker does with a job that it has claimed."""
 
 import logging
+import math
+import time
 from collections.abc import Callable
 from pathlib import Path
 from threading import Event
 from typing import Any
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, naming_a_full_disk
 from pipeline.types import Progress
 from reviewapp.analysis import jobs
-from reviewapp.analysis.files import scratch_folder, sha256_of, storing
-from reviewapp.analysis.ingest import Arrival, add_recording
+from reviewapp.analysis.files import local_copy, scratch_folder, storing
+from reviewapp.analysis.ingest import Arrival, Details, add_recording
 from reviewapp.analysis.isolation import run_child
 from reviewapp.analysis.models import Job, Playback, Recording
 from reviewapp.assessments import ASSESSMENTS
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
-from reviewapp.audit.models import digest
 from reviewapp.comparison.runs import perform_comparison
 from reviewapp.review.models import Case
-from reviewapp.review.routing import open_case
+from reviewapp.review.routing import open_case, reroute
+
+RENEW_EVERY_S = 0.4
 
 logger = logging.getLogger(__name__)
 
@@ -31,13 +34,19 @@ def drain(lane: str, stopping: Event) -> None:
 
 
 def perform(job: Job, stopping: Event) -> None:
+    renewed_at = -math.inf
+
     def heartbeat(progress: float) -> None:
+        nonlocal renewed_at
         if stopping.is_set():
             jobs.release(job)
+        elif time.monotonic() - renewed_at < RENEW_EVERY_S:
+            return
         jobs.renew(job, progress)
+        renewed_at = time.monotonic()
 
     try:
-        with scratch_folder() as folder:
+        with naming_a_full_disk(), scratch_folder() as folder:
             TASKS[job.task](job, folder, heartbeat)
     except jobs.LeaseLostError:
         pass
@@ -51,11 +60,11 @@ def perform(job: Job, stopping: Event) -> None:
 def _analyse(job: Job, folder: Path, heartbeat: Progress) -> None:
     assert job.recording
     recording = job.recording
-    answer = run_child(job.task, recording.assessment, recording.file.path, folder, heartbeat)
-    path = Path(answer["path"])
-    sha256 = sha256_of(path)
-    with storing(path, "measurements") as stored, jobs.finishing(job):
-        record_analysis(recording, stored, sha256, answer["pipeline_version"], answer["prediction"])
+    source = str(local_copy(recording.file, folder, heartbeat))
+    answer = run_child(job.task, recording.assessment, source, folder, heartbeat)
+    path, version = Path(answer["path"]), answer["pipeline_version"]
+    with storing(path, "measurement", recording.id, heartbeat) as stored, jobs.finishing(job):
+        record_analysis(recording, stored, answer["sha256"], version, answer["prediction"])
 
 
 def record_analysis(
@@ -71,36 +80,38 @@ def record_analysis(
         recording,
         None,
         recording.study_id,
+        wrote=[measurement, prediction],
         pipeline=pipeline_version,
         model=prediction.model_version,
-        measurement_digest=sha256,
-        prediction=prediction.id,
-        prediction_digest=digest(fields),  # Not the label: an auditor may also be an expert.
+        prediction=prediction.id,  # Not the label: an auditor may also be an expert.
     )
+    if case := Case.objects.filter(recording=recording).first():
+        reroute(case, prediction)
+        return case
     return open_case(recording, prediction)
 
 
 def _copy_for_playback(job: Job, folder: Path, heartbeat: Progress) -> None:
     assert job.recording
     recording = job.recording
-    answer = run_child(job.task, recording.assessment, recording.file.path, folder, heartbeat)
+    source = str(local_copy(recording.file, folder, heartbeat))
+    answer = run_child(job.task, recording.assessment, source, folder, heartbeat)
     if answer is None:
         with jobs.finishing(job):
             return
-    with storing(Path(answer["path"]), "playback") as stored, jobs.finishing(job):
-        copy = Playback.objects.create(
-            recording=recording, file=stored, content_type=answer["content_type"]
-        )
-        log.append(Action.PLAYBACK_MADE, recording, None, job.study_id, type=copy.content_type)
+    path = Path(answer.pop("path"))
+    with storing(path, "playback", recording.id, heartbeat) as stored, jobs.finishing(job):
+        copy = Playback.objects.create(recording=recording, file=stored, **answer)
+        log.append(Action.PLAYBACK_MADE, recording, None, job.study_id, wrote=[copy])
 
 
 def _render_demo(job: Job, folder: Path, heartbeat: Progress) -> None:
     kind, file_name, code = (job.arguments[key] for key in ("kind", "file_name", "code"))
     answer = run_child(job.task, ASSESSMENTS[kind], file_name, folder, heartbeat)
-    path = Path(answer["path"])
-    arrival = Arrival(path, file_name, sha256_of(path))
+    arrival = Arrival(Path(answer["path"]), file_name)
+    details = Details(kind, code, answer["reference"], bulk=True)
     with jobs.finishing(job):
-        add_recording(job.study, arrival, kind, code, answer["reference"], actor=None)
+        add_recording(job.study, arrival, details, actor=None)
 
 
 TASKS: dict[str, Callable[[Job, Path, Progress], None]] = {

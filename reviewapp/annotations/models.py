@@ -2,11 +2,11 @@ from django.db import models
 
 from reviewapp.accounts.models import User
 from reviewapp.review.models import Case
-from reviewapp.rows import Row
+from reviewapp.rows import SealedRow
 
 
-class Revision(Row):
-    """One change to one expert's marks on a case. Append-only, so every version can be rebuilt.
+class Revision(SealedRow):
+    """One change to one expert's marks on a case. Every version can be rebuilt from these.
 
     A mark is stored as `[start_ms, end_ms, kind, region]`.
     """

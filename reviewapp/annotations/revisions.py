@@ -7,7 +7,6 @@ from pipeline.errors import InputError
 from reviewapp.annotations.models import Revision
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
-from reviewapp.audit.models import digest
 from reviewapp.review.models import Case
 from reviewapp.studies.models import Member
 
@@ -46,6 +45,8 @@ def revise(
     scheme, end_ms = case.recording.assessment.scheme, duration_ms(case)
     if not expert.is_expert or expert.study_id != case.study_id or scheme is None:
         raise InputError("not_annotatable", "This recording is not yours to annotate.")
+    if Case.objects.filter(id=case.id, participant__withdrawn_at__isnull=False).exists():
+        raise InputError("withdrawn", "This participant has withdrawn.")
     if not all(scheme.allows(m) and 0 <= m.start_ms < m.end_ms <= end_ms for m in added):
         raise InputError("bad_mark", "A mark needs a known kind, and a time within the recording.")
     last = latest(case, expert)
@@ -70,7 +71,7 @@ def revise(
         revision=revision.id,
         version=revision.number,
         source=source,
-        change_digest=digest([revision.id, revision.added, revision.removed]),
+        wrote=[revision],
     )
     return revision
 

@@ -1,19 +1,24 @@
-"""Writing to the hash chain, and checking it."""
+"""Writing to the hash chain, and reading it back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db import connection, transaction
 from django.utils import timezone
 
 from reviewapp.accounts.models import User
+from reviewapp.audit import seals
 from reviewapp.audit.actions import Action
-from reviewapp.audit.models import GENESIS, Entry, canonical
-from reviewapp.rows import Row
+from reviewapp.audit.chain import Content, Head, Link, canonical
+from reviewapp.audit.models import Annex, Entry
+from reviewapp.rows import Hex, Row, SealedRow
+from reviewapp.studies.models import Participant
 
 ADVISORY_LOCK = int.from_bytes(b"motorlog")
+ENTRIES_AT_ONCE = 5000
 
 
 @contextmanager
@@ -31,46 +36,80 @@ def writing() -> Iterator[None]:
 
 
 def append(
-    action: Action, subject: Row, actor: User | None, study_id: UUID | None, /, **details: object
+    action: Action,
+    subject: Row | None,
+    actor: User | None,
+    study_id: UUID | None,
+    /,
+    *,
+    wrote: Iterable[SealedRow | None] = (),
+    removed: Iterable[SealedRow] = (),
+    private: Mapping[str, object] | None = None,
+    about: Participant | None = None,
+    **details: Any,
 ) -> Entry:
-    """Log a write from inside `writing()`. With no actor, MotorLens itself did it.
+    """Log a write from inside `writing()`, once it is saved. With no actor, MotorLens did it.
 
-    Entries can never be erased: give codes, names and free text as `ErasableRow.digests`.
+    `details` can never be erased. Codes, names and free text go in `private`, which is erased with
+    the participant whom it is `about`.
     """
     if not connection.in_atomic_block:
         raise RuntimeError("A log entry must share its transaction with the write it records.")
-    last = Entry.objects.order_by("number").values_list("number", "hash").last()
-    number, previous_hash = last or (0, GENESIS)
+    last = head()
+    annex = None
+    if words := {name: value for name, value in (private or {}).items() if value}:
+        annex = Annex.objects.create(entry_id=last.number + 1, participant=about, content=words)
     entry = Entry(
-        number=number + 1,
+        number=last.number + 1,
         time=timezone.now(),
         actor=actor,
         study_id=study_id,
         action=action.value,
-        subject_type=subject._meta.label_lower,
-        subject_id=subject.id,
+        subject_type=subject._meta.label_lower if subject else "",
+        subject_id=subject.id if subject else None,
         details=canonical(details),
-        previous_hash=previous_hash,
+        seals=seals.as_text([*wrote, annex], removed),
+        previous_hash=last.hash,
     )
-    entry.hash = entry.compute_hash()
+    entry.hash = link_of(entry).due_hash
     entry.save(force_insert=True)
     return entry
 
 
-@dataclass(frozen=True)
-class ChainState:
-    """How many entries hold from the start, the hash of the last, and whether more follow."""
+def changes(before: Mapping[str, object], after: Mapping[str, object]) -> dict[str, Any]:
+    """The earlier and the later value of whatever differs."""
+    return {
+        name: {"from": before.get(name), "to": value}
+        for name, value in after.items()
+        if value != before.get(name) and (name in before or value != "")
+    }
 
-    length: int
-    head: str
-    broken: bool
+
+def head() -> Head:
+    return Head(*Entry.objects.order_by("number").values_list("number", "hash").last() or ())
 
 
-def check_chain() -> ChainState:
-    length, head = 0, GENESIS
-    for entry in Entry.objects.order_by("number").iterator():
-        follows = (entry.number, entry.previous_hash) == (length + 1, head)
-        if not follows or entry.hash != entry.compute_hash():
-            return ChainState(length, head, broken=True)
-        length, head = entry.number, entry.hash
-    return ChainState(length, head, broken=False)
+def link_of(entry: Entry) -> Link:
+    ids = (each and each.hex for each in (entry.study_id, entry.actor_id, entry.subject_id))
+    return _link(*ids, *(getattr(entry, name) for name in _PLAIN))
+
+
+def links_after(number: int) -> Iterator[Link]:
+    """A batch at a time, so that no cursor or transaction stays open."""
+    rows = Entry.objects.order_by("number").values_list(
+        Hex("study"), Hex("actor"), Hex("subject_id"), *_PLAIN
+    )
+    while batch := [_link(*row) for row in rows.filter(number__gt=number)[:ENTRIES_AT_ONCE]]:
+        yield from batch
+        number = batch[-1].number
+
+
+_PLAIN = ("number", "time", "action", "subject_type", "details", "seals", "previous_hash", "hash")
+
+
+def _link(*values: Any) -> Link:
+    time: datetime
+    study, actor, subject, number, time, action, kind, details, sealed, previous, own = values
+    spelled = time.isoformat(timespec="microseconds")
+    content = Content(spelled, actor or "", action, kind, subject or "", details, sealed)
+    return Link(number, study or "", content.digest, previous, own, content)

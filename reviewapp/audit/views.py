@@ -9,8 +9,8 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 
 from reviewapp.audit.actions import Action
-from reviewapp.audit.log import check_chain
 from reviewapp.audit.models import Entry
+from reviewapp.audit.verification import verify
 from reviewapp.paging import page_of
 from reviewapp.review import blinding
 from reviewapp.review.models import Case, Sighting
@@ -48,7 +48,7 @@ def entries(request: HttpRequest, member: Member) -> TemplateResponse:
 
 @for_roles(Role.AUDITOR)
 def chain(request: HttpRequest, member: Member) -> TemplateResponse:
-    context = {"chain": check_chain(), "now": timezone.now()}
+    context = {"chain": verify(), "now": timezone.now()}
     return TemplateResponse(request, "audit/_chain.html", context)
 
 

@@ -19,7 +19,7 @@ TRUE_LABEL = Coalesce(NullIf("recording__participant__reference", Value("")), "v
 
 def labelled(cases: QuerySet[Case], kind: str) -> QuerySet[Case]:
     """The cases that could be measured, and that truly have one of the assessment's labels."""
-    measured = cases.filter(recording__kind=kind).exclude(prediction__label="")
+    measured = cases.filter(kind=kind, participant__withdrawn_at=None).exclude(predicted="")
     return measured.alias(truth=TRUE_LABEL).filter(truth__in=list(ASSESSMENTS[kind].labels))
 
 

@@ -5,18 +5,18 @@ from reviewapp.analysis.models import Job
 from reviewapp.assessments import ASSESSMENTS
 from reviewapp.assessments.base import Assessment
 from reviewapp.review.models import Case
-from reviewapp.rows import Row
+from reviewapp.rows import Document, SealedRow
 from reviewapp.studies.models import Study
 
 
-class Comparison(Row):
+class Comparison(SealedRow):
     """One run on the cases that were labelled when it was asked for."""
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="comparisons")
     kind = models.CharField(max_length=20)
     job = models.OneToOneField(Job, models.PROTECT, related_name="comparison")
     cases = models.ManyToManyField(Case, related_name="+")
-    figures = models.JSONField(default=dict, help_text="As `compare --json` prints them.")
+    figures = Document(default=dict, help_text="As `compare --json` prints them.")
 
     def __str__(self) -> str:
         return f"Comparison {self.short_id}"

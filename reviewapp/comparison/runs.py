@@ -13,7 +13,6 @@ from reviewapp.analysis.isolation import run_child
 from reviewapp.analysis.models import Job
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
-from reviewapp.audit.models import digest
 from reviewapp.comparison.cohort import TRUE_LABEL, labelled, open_to
 from reviewapp.comparison.models import Comparison
 from reviewapp.studies.models import Member
@@ -45,7 +44,14 @@ def request_comparison(member: Member, kind: str) -> Comparison:
     jobs.enqueue(job)
     comparison = study.comparisons.create(kind=kind, job=job)
     comparison.cases.set(cases)
-    log.append(Action.COMPARISON_ASKED, comparison, member.user, study.id, cases=len(cases))
+    log.append(
+        Action.COMPARISON_ASKED,
+        comparison,
+        member.user,
+        study.id,
+        wrote=[comparison],
+        cases=len(cases),
+    )
     return comparison
 
 
@@ -63,5 +69,4 @@ def perform_comparison(job: Job, folder: Path, heartbeat: Progress) -> None:
     comparison.figures = json.loads(Path(answer["path"]).read_text())
     with jobs.finishing(job):
         comparison.save(update_fields=["figures"])
-        proof = digest(comparison.figures)
-        log.append(Action.COMPARED, comparison, None, job.study_id, figures_digest=proof)
+        log.append(Action.COMPARED, comparison, None, job.study_id, wrote=[comparison])

@@ -15,10 +15,16 @@ from reviewapp.studies.models import Member, ReadingMode
 def readable_cases(member: Member) -> QuerySet[Case]:
     """An expert's cases: those that wait, and those that they have opened or answered."""
     opened = Sighting.objects.filter(user=member.user, mode__in=ReadingMode).values("case")
-    return member.study.cases.filter(Q(state=Case.State.WAITING) | Q(id__in=opened))
+    cases = member.study.cases.filter(Q(state=Case.State.WAITING) | Q(id__in=opened))
+    return cases.exclude(state=Case.State.WITHDRAWN)
 
 
 def open_to(member: Member) -> QuerySet[Case]:
+    """This expert's queue."""
+    return could_read(member).filter(Q(assigned_to=None) | Q(assigned_to=member))
+
+
+def could_read(member: Member) -> QuerySet[Case]:
     """The waiting cases that this member has not answered, and knows no colleague's answer to."""
     answered = Verdict.objects.filter(expert=member.user)
     known = Sighting.objects.filter(user=member.user, mode=Sighting.Part.VERDICTS)
@@ -120,10 +126,18 @@ def record_sightings(member: Member, cases: Collection[Case], mode: str) -> None
         return
     with log.writing():
         if new := _unseen(member, cases, mode):
-            Sighting.objects.bulk_create(Sighting(case=c, user=member.user, mode=mode) for c in new)
+            seen = [Sighting(case=case, user=member.user, mode=mode) for case in new]
+            Sighting.objects.bulk_create(seen)
             subject = new[0] if len(new) == 1 else member.study
-            ids = [case.id for case in new]
-            log.append(Action.SEEN, subject, member.user, member.study_id, mode=mode, cases=ids)
+            log.append(
+                Action.SEEN,
+                subject,
+                member.user,
+                member.study_id,
+                wrote=seen,
+                mode=mode,
+                cases=len(new),
+            )
 
 
 def _seen(member: Member, case: Case) -> set[str]:

@@ -5,10 +5,10 @@ from uuid import UUID
 
 from pipeline.errors import InputError
 from reviewapp.analysis.child import prediction_fields
-from reviewapp.analysis.files import scratch_folder, sha256_of, storing
+from reviewapp.analysis.digests import sha256_of
+from reviewapp.analysis.files import scratch_folder, storing
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
-from reviewapp.audit.models import digest
 from reviewapp.review import blinding
 from reviewapp.review.models import Case
 from reviewapp.studies.models import Member, ReadingMode
@@ -26,7 +26,7 @@ def correct_measurement(case: Case, expert: Member, basis: UUID, correction: Any
         path = folder / "measurement.zip"
         assessment.correct(file, correction, path)
         fields, sha256 = prediction_fields(assessment, path), sha256_of(path)
-        with storing(path, "measurements") as stored, log.writing():
+        with storing(path, "measurement", case.recording_id) as stored, log.writing():
             _check(case, expert, basis)
             measurement = case.recording.measurements.create(
                 file=stored,
@@ -43,11 +43,9 @@ def correct_measurement(case: Case, expert: Member, basis: UUID, correction: Any
                 expert.user,
                 case.study_id,
                 changed=sorted(correction),
-                corrects_digest=source.sha256,
-                measurement_digest=sha256,
+                wrote=[case, measurement, case.corrected],
                 model=fields["model_version"],
                 prediction=case.corrected.id,
-                prediction_digest=digest(fields),
             )
 
 

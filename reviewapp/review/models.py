@@ -5,8 +5,8 @@ from models.results import Scale
 from reviewapp.accounts.models import User
 from reviewapp.analysis.models import Prediction, Recording
 from reviewapp.review.triage import Reason
-from reviewapp.rows import ErasableRow, Row
-from reviewapp.studies.models import Member, ReadingMode, Study
+from reviewapp.rows import ErasableRow, Row, SealedRow
+from reviewapp.studies.models import Member, Participant, ReadingMode, Study
 
 REASONS = {
     Reason.NO_PREDICTION.value: "No prediction",
@@ -18,13 +18,16 @@ REASONS = {
 }
 
 
-class Case(Row):
+class Case(SealedRow):
     """Where a recording stands. Its routings and verdicts are the history; this is the present."""
 
     class State(models.TextChoices):
         WAITING = "waiting", "Waiting for an expert"
         ACCEPTED = "accepted", "Accepted, provisional"
         REVIEWED = "reviewed", "Reviewed"
+        WITHDRAWN = "withdrawn", "Withdrawn"
+
+    UNSEALED = ("peak_rate",)  # It follows from the logged rates, for a whole study at once.
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="cases", db_index=False)
     recording = models.OneToOneField(Recording, models.PROTECT, related_name="case")
@@ -43,9 +46,24 @@ class Case(Row):
     verdict = models.OneToOneField("Verdict", models.PROTECT, null=True, related_name="+")
     reads_wanted = models.PositiveSmallIntegerField(default=0, help_text="0 until it is read.")
     signed = models.BooleanField(default=False, help_text="Whether the present decision is.")
+    assigned_to = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+
+    # Copied from the recording, the prediction and the verdict, so that lists need no joins.
+    kind = models.CharField(max_length=20)
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="cases")
+    predicted = models.CharField(max_length=40, blank=True)
+    confidence = models.FloatField(null=True)
+    risk = models.FloatField(null=True, help_text="The probability of anything but `control`.")
+    model_version = models.CharField(max_length=60)
+    fitted = models.BooleanField(default=False)
+    answer = models.CharField(max_length=40, blank=True)
+    mode = models.CharField(max_length=20, choices=ReadingMode, blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["study", "state", "id"], name="case_queue")]
+        indexes = [
+            models.Index(fields=["study", "state", "id"], name="case_queue"),
+            models.Index(fields=["study", "kind", "state", "signed"], name="case_by_kind"),
+        ]
 
     def __str__(self) -> str:
         return f"Case {self.short_id}"
@@ -60,12 +78,21 @@ class Case(Row):
     @property
     def decision(self) -> str | None:
         """The experts' label where there is one, else the model's: provisional until signed."""
-        if self.verdict:
-            return self.verdict.label
-        return self.prediction.label if self.state == self.State.ACCEPTED else None
+        return self.answer or (self.predicted if self.state == self.State.ACCEPTED else None)
+
+    def set_prediction(self, prediction: Prediction) -> None:
+        self.prediction, self.predicted = prediction, prediction.label
+        self.confidence, self.fitted = prediction.confidence, prediction.fitted
+        self.model_version = prediction.model_version
+        healthy = prediction.probabilities.get("control")
+        self.risk = None if healthy is None else 1 - healthy
+
+    def set_verdict(self, verdict: "Verdict | None") -> None:
+        self.verdict = verdict
+        self.answer, self.mode = (verdict.label, verdict.mode) if verdict else ("", "")
 
 
-class Routing(Row):
+class Routing(SealedRow):
     """One application of the triage rule. Append-only."""
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="routings")
@@ -90,7 +117,7 @@ class Lease(Row):
         return f"Lease {self.short_id}"
 
 
-class Sighting(Row):
+class Sighting(SealedRow):
     """That a person has been shown this much of a case."""
 
     class Part(models.TextChoices):
@@ -117,7 +144,7 @@ class Note(ErasableRow):
         return self.text
 
 
-class Verdict(Row):
+class Verdict(SealedRow):
     """One expert's answer to a case. Append-only."""
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="verdicts")

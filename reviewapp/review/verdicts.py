@@ -45,6 +45,8 @@ def record_verdict(
     case.refresh_from_db()
     if not expert.is_expert or expert.study_id != case.study_id:
         raise InputError("not_an_expert", "Only the study's experts give verdicts.")
+    if case.participant.withdrawn_at:
+        raise InputError("withdrawn", "This participant has withdrawn. Your answer was not saved.")
     if label not in verdict_labels(case.recording.kind):
         raise InputError("unknown_label", "That is not an answer to this assessment.")
     _check_severity(case.recording.assessment.severity_scales.get(label), severity)
@@ -85,8 +87,9 @@ def record_verdict(
         case,
         expert.user,
         case.study_id,
+        wrote=[case, verdict, verdict.note],
         verdict=verdict.id,
-        label=label,
+        label={"from": own.label, "to": label} if own else label,
         mode=mode,
         **({} if severity is None else {"severity": severity}),
         shown=verdict.shown,
@@ -95,7 +98,6 @@ def record_verdict(
         asks_second_opinion=asks_second_opinion,
         **asdict(effort),
         **({"amends": amends} if amends else {}),
-        **(verdict.note.digests("text") if verdict.note else {}),
     )
     return verdict
 
@@ -126,9 +128,9 @@ def _check_amendment(own: Verdict | None, amends: UUID, reason: str) -> None:
 def _settle(case: Case) -> None:
     verdicts = standing(case.verdicts.all())
     label = agreed([verdict.label for verdict in verdicts], case.reads_wanted)
-    case.verdict = next((each for each in reversed(verdicts) if each.label == label), None)
+    case.set_verdict(next((each for each in reversed(verdicts) if each.label == label), None))
     case.state = Case.State.REVIEWED if case.verdict else Case.State.WAITING
-    case.signed = False
+    case.signed, case.assigned_to = False, None
     case.save()
 
 

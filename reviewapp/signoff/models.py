@@ -3,11 +3,11 @@ from django.db import models
 from reviewapp.accounts.models import User
 from reviewapp.analysis.models import Prediction
 from reviewapp.review.models import Case, Verdict
-from reviewapp.rows import Row
+from reviewapp.rows import SealedRow
 from reviewapp.studies.models import Study
 
 
-class Signature(Row):
+class Signature(SealedRow):
     """One re-authentication, and what the signer meant by it. Append-only."""
 
     class Meaning(models.TextChoices):
@@ -22,7 +22,7 @@ class Signature(Row):
         return f"Signature {self.short_id}"
 
 
-class SignedDecision(Row):
+class SignedDecision(SealedRow):
     """A decision as it stood when signed. With no verdict it was the model's. Append-only."""
 
     signature = models.ForeignKey(Signature, models.PROTECT, related_name="decisions")

@@ -12,7 +12,6 @@ from reviewapp.assessments import ASSESSMENTS
 from reviewapp.assessments.base import Assessment
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
-from reviewapp.audit.models import digest
 from reviewapp.review.models import Case, Verdict
 from reviewapp.signoff.models import Signature, SignedDecision
 from reviewapp.signoff.proof import checks_of
@@ -42,12 +41,12 @@ def reviewed_by(expert: Member) -> QuerySet[Case]:
 
 def accepted_in(study: Study) -> list[AcceptedCases]:
     unsigned = study.cases.filter(state=Case.State.ACCEPTED, signed=False)
-    versions = unsigned.values_list("recording__kind", "prediction__model_version")
+    versions = unsigned.values_list("kind", "model_version")
     return [
         AcceptedCases(
             ASSESSMENTS[kind],
             version,
-            unsigned.filter(recording__kind=kind, prediction__model_version=version),
+            unsigned.filter(kind=kind, model_version=version),
             count,
             conditions(checks_of(study, kind, version)),
         )
@@ -71,7 +70,7 @@ def sign(expert: Member, grounds: Collection[UUID], meaning: str) -> Signature:
         if group.proven:
             signable |= Q(id__in=group.cases.filter(prediction__in=grounds))
     found = expert.study.cases.filter(signable)
-    cases = list(found.select_related("prediction", "verdict").defer("prediction__evidence"))
+    cases = list(found)
     if len(cases) != len(set(grounds)):
         message = "Some of these decisions have changed, or can no longer be signed."
         raise InputError("changed", f"{message} Nothing was signed: check the list again.")
@@ -82,8 +81,8 @@ def sign(expert: Member, grounds: Collection[UUID], meaning: str) -> Signature:
             signature=signature,
             case=case,
             label=case.decision or "",
-            prediction=case.prediction,
-            verdict=case.verdict,
+            prediction_id=case.prediction_id,
+            verdict_id=case.verdict_id,
         )
         for case in cases
     )
@@ -94,11 +93,8 @@ def sign(expert: Member, grounds: Collection[UUID], meaning: str) -> Signature:
         expert.user,
         expert.study_id,
         meaning=meaning,
-        cases=[case.id for case in cases],
-        # Not the labels: an accepted case can still come to a blinded reader.
-        decisions_digest=digest(
-            [[d.id, d.label, d.prediction_id, d.verdict_id] for d in decisions]
-        ),
-        **expert.user.digests("name"),
+        cases=len(cases),
+        wrote=[signature, *decisions, *cases],
+        private={"name": expert.user.name},
     )
     return signature

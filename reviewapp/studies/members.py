@@ -11,16 +11,18 @@ from reviewapp.accounts.credentials import create_account
 from reviewapp.accounts.models import User
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
-from reviewapp.audit.models import digest
+from reviewapp.audit.chain import digest
 from reviewapp.studies.models import Invitation, Member, Role, Study
 
 INVITATION_LIFE = timedelta(days=7)
 
 
 @log.writing()
-def set_roles(study: Study, user: User, roles: Collection[str], actor: User | None) -> Member:
+def set_roles(
+    study: Study, user: User, roles: Collection[str], actor: User | None, reason: str = ""
+) -> Member:
     """Give an account exactly these roles. None at all removes it from the study."""
-    member, _ = Member.objects.get_or_create(study=study, user=user)
+    member = study.members.filter(user=user).first() or Member(study=study, user=user)
     before, after = member.roles, [role for role in Role.values if role in roles]
     if before == after:
         return member
@@ -32,7 +34,15 @@ def set_roles(study: Study, user: User, roles: Collection[str], actor: User | No
             close_invitation(invitation, Action.INVITATION_REVOKED, actor)
     member.roles = after
     member.save()
-    log.append(Action.ROLES_CHANGED, user, actor, study.id, roles={"from": before, "to": after})
+    log.append(
+        Action.ROLES_CHANGED,
+        user,
+        actor,
+        study.id,
+        wrote=[member],
+        private={"reason": reason},
+        roles={"from": before, "to": after},
+    )
     return member
 
 
@@ -47,8 +57,7 @@ def invite(study: Study, email: str, roles: Collection[str], actor: User) -> str
         token_digest=digest(token),
         expires_at=timezone.now() + INVITATION_LIFE,
     )
-    details = {"roles": invitation.roles} | invitation.digests("email")
-    log.append(Action.INVITED, invitation, actor, study.id, **details)
+    log.append(Action.INVITED, invitation, actor, study.id, wrote=[invitation], roles=list(roles))
     return token
 
 
@@ -72,4 +81,4 @@ def accept_invitation(invitation: Invitation, user: User) -> None:
 def close_invitation(invitation: Invitation, action: Action, actor: User | None) -> None:
     if not Invitation.objects.open().filter(id=invitation.id).update(closed_at=timezone.now()):
         raise InputError("link_used", "This invitation is no longer open.")
-    log.append(action, invitation, actor, invitation.study_id)
+    log.append(action, invitation, actor, invitation.study_id, wrote=[invitation])

@@ -1,10 +1,11 @@
+import unicodedata
+
 from django.db import models
-from django.db.models.functions import Lower
 from django.utils import timezone
 
 from reviewapp.accounts.models import User
 from reviewapp.review.triage import DEFAULT_SPOT_CHECK_RATE, DEFAULT_THRESHOLD
-from reviewapp.rows import ErasableRow, Row
+from reviewapp.rows import Document, ErasableRow, SealedRow
 
 
 class Role(models.TextChoices):
@@ -22,6 +23,10 @@ class ReadingMode(models.TextChoices):
 
 
 class Study(ErasableRow):
+    class OnWithdrawal(models.TextChoices):
+        KEEP = "keep", "Keep what was collected, and stop"
+        ERASE = "erase", "Erase everything of theirs"
+
     name = models.CharField(max_length=100)
     threshold = models.FloatField(default=DEFAULT_THRESHOLD)
     spot_check_rate = models.FloatField(default=DEFAULT_SPOT_CHECK_RATE)
@@ -29,13 +34,14 @@ class Study(ErasableRow):
         max_length=20, choices=ReadingMode, default=ReadingMode.MEASUREMENTS
     )
     reads_per_case = models.PositiveSmallIntegerField(default=1)
+    on_withdrawal = models.CharField(max_length=10, choices=OnWithdrawal, default=OnWithdrawal.KEEP)
     is_demo = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.name
 
 
-class Member(Row):
+class Member(SealedRow):
     """One account's roles in one study. With no roles left, it only records a former member."""
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="members")
@@ -89,23 +95,54 @@ class Participant(ErasableRow):
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="participants")
     code = models.CharField(max_length=64)
+    key = models.TextField(editable=False, help_text="The code, however it is typed.")
     age = models.PositiveSmallIntegerField(null=True, blank=True)
     sex = models.CharField(max_length=10, choices=Sex, blank=True)
     height_cm = models.FloatField(null=True, blank=True)
     matched_pair = models.CharField(max_length=64, blank=True)
     reference = models.CharField(max_length=40, blank=True)
+    withdrawn_at = models.DateTimeField(null=True, editable=False)
+    is_erased = models.BooleanField(default=False, editable=False)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                "study", Lower("code"), condition=~models.Q(code=""), name="one_code_per_study"
+                fields=["study", "key"],
+                condition=models.Q(is_erased=False),
+                name="one_of_each_code",
             )
         ]
-        indexes = [models.Index(fields=["study", "code"], name="participant_by_code")]
+        indexes = [models.Index(fields=["study", "key"], name="participant_by_code")]
 
     def __str__(self) -> str:
-        return self.code
+        return f"Erased {self.short_id}" if self.is_erased else self.code
+
+    @staticmethod
+    def key_of(code: str) -> str:
+        return unicodedata.normalize("NFKC", code).casefold()
 
     @property
     def height_m(self) -> float | None:
         return self.height_cm and self.height_cm / 100
+
+
+class Bar(SealedRow):
+    """The keyed digest of an erased participant's code or file, which may not come back."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="bars", db_index=False)
+    digest = models.CharField(max_length=64, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Bar {self.short_id}"
+
+
+class Withdrawal(SealedRow):
+    """The receipt of a withdrawal, which names nobody."""
+
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="withdrawals")
+    recorded_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    erased = models.BooleanField()
+    receipt = Document()
+
+    def __str__(self) -> str:
+        return f"Withdrawal {self.short_id}"

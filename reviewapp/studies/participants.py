@@ -5,28 +5,39 @@ from reviewapp.accounts.models import User
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 from reviewapp.studies.models import Participant, Study
+from reviewapp.studies.withdrawal import WITHDRAWN, check_open
 
 FIELDS = ("code", "age", "sex", "height_cm", "matched_pair", "reference")
 
 
 @log.writing()
-def save_participant(participant: Participant, actor: User | None) -> None:
-    namesake = _find(participant.study, participant.code)
+def save_participant(participant: Participant, actor: User | None, reason: str = "") -> None:
+    participant.key = Participant.key_of(participant.code)
+    check_open(participant.study, participant.code)
+    namesake = find(participant.study, participant.code)
     if namesake and namesake != participant:
         raise InputError("code_taken", f"The study already has a participant {namesake.code}.")
     stored = Participant.objects.filter(id=participant.id).first()
-    before = stored.digests(*FIELDS) if stored else {}
-    changed = dict(participant.digests(*FIELDS).items() - before.items())
-    if changed:
+    if stored and stored.withdrawn_at:
+        raise InputError("withdrawn", WITHDRAWN)
+    if changed := log.changes(_values(stored) if stored else {}, _values(participant)):
         participant.save()
-        action = Action.PARTICIPANT_CHANGED if stored else Action.PARTICIPANT_ADDED
-        log.append(action, participant, actor, participant.study_id, **changed)
+        log.append(
+            Action.PARTICIPANT_CHANGED if stored else Action.PARTICIPANT_ADDED,
+            participant,
+            actor,
+            participant.study_id,
+            wrote=[participant],
+            private=changed | {"reason": reason},
+            about=participant,
+            fields=list(changed),
+        )
 
 
 @log.writing()
 def enrol(study: Study, code: str, reference: str, actor: User | None) -> Participant:
     """Find or add the participant with this code. A known diagnosis is never overwritten."""
-    participant = _find(study, code) or Participant(study=study, code=code)
+    participant = find(study, code) or Participant(study=study, code=code)
     if reference and participant.reference not in ("", reference):
         raise InputError(
             "other_reference",
@@ -37,5 +48,9 @@ def enrol(study: Study, code: str, reference: str, actor: User | None) -> Partic
     return participant
 
 
-def _find(study: Study, code: str) -> Participant | None:
-    return study.participants.filter(code__iexact=code).first()
+def find(study: Study, code: str) -> Participant | None:
+    return study.participants.filter(key=Participant.key_of(code), is_erased=False).first()
+
+
+def _values(participant: Participant) -> dict[str, object]:
+    return {name: getattr(participant, name) for name in FIELDS}

@@ -1,4 +1,3 @@
-import io
 import json
 from itertools import count
 from threading import Event
@@ -9,11 +8,12 @@ from django.core.cache import cache
 from django.test import Client
 from django.urls import reverse
 
+from pipeline.types import ignore_progress
 from reviewapp.accounts.credentials import create_account
 from reviewapp.accounts.models import User
-from reviewapp.analysis import child, ingest, jobs, work
-from reviewapp.analysis.files import scratch_folder
+from reviewapp.analysis import isolation, jobs, work
 from reviewapp.assessments import ASSESSMENTS
+from reviewapp.audit.verification import Report, check_records
 from reviewapp.review import routing
 from reviewapp.review.models import Case
 from reviewapp.studies.members import set_roles
@@ -21,7 +21,7 @@ from reviewapp.studies.models import Role, Study
 from reviewapp.studies.setup import create_study
 from tests.reviewapp.browser import page  # noqa: F401
 from tests.reviewapp.servers import postgres_url, redis_url, site  # noqa: F401
-from tests.reviewapp.stations import PASSWORD, in_process
+from tests.reviewapp.stations import PASSWORD, add_file, in_process
 from tests.reviewapp.tapping import Tapping
 
 serial = count()
@@ -52,19 +52,22 @@ def run_jobs():
 def upload(study, *, code=None, reference="", file_name="taps.json", **script):
     number = next(serial)
     content = json.dumps({"label": "slow", "confidence": 0.6, "take": number} | script).encode()
-    with scratch_folder() as folder:
-        arrival = ingest.receive(io.BytesIO(content).read, len(content), file_name, folder)
-        return ingest.add_recording(
-            study, arrival, "tapping", code or f"P-{number}", reference, None
-        )
+    return add_file(study, content, file_name, "tapping", code or f"P-{number}", reference)
 
 
 @pytest.fixture
-def app(db, settings, tmp_path, monkeypatch):
-    """An empty installation that knows the tapping assessment."""
+def app(db, settings, tmp_path, monkeypatch, request):
+    """An empty installation that knows the tapping assessment.
+
+    Whatever a test writes must be sealed in the log, unless it is marked as one that `tampers`.
+    """
     monkeypatch.setitem(ASSESSMENTS, "tapping", Tapping())
     settings.MEDIA_ROOT = tmp_path / "files"
     cache.clear()
+    yield
+    isolation.retire_child()
+    if not request.node.get_closest_marker("tampers"):
+        check_records(Report(), [], ignore_progress)
 
 
 @pytest.fixture
@@ -86,9 +89,7 @@ def make_case(study, monkeypatch):
 
     def make(study=study, draw=0.5, **details):
         recording = upload(study, **details)
-        with monkeypatch.context() as patch:
-            patch.setattr(work, "run_child", in_process)
-            patch.setattr(child, "BACKGROUND_NICENESS", 0)
+        with monkeypatch.context() as patch, in_process():
             patch.setattr(routing, "draw", lambda: draw)
             run_jobs()
         return Case.objects.get(recording=recording)

@@ -1,6 +1,5 @@
 """A real installation with experts and analysed cases, for browsers to work in."""
 
-import io
 import json
 from pathlib import Path
 from threading import Event
@@ -12,7 +11,7 @@ from django.test import Client
 
 from reviewapp.accounts.credentials import create_account
 from reviewapp.accounts.models import User
-from reviewapp.analysis import child, ingest, jobs, work
+from reviewapp.analysis import child, ingest, isolation, jobs, work
 from reviewapp.analysis.files import scratch_folder
 from reviewapp.studies.members import set_roles
 from reviewapp.studies.models import Study
@@ -21,8 +20,21 @@ from reviewapp.studies.setup import create_study
 PASSWORD = "a long pass phrase"
 
 
-def in_process(task, assessment, source, folder, heartbeat):
-    return getattr(child, task)(assessment, source, folder, heartbeat)
+def in_process():
+    """Spares the cost of a child process."""
+    return patch.object(
+        isolation,
+        "_ask",
+        lambda request, heartbeat: child.answer(json.loads(json.dumps(request)), heartbeat),
+    )
+
+
+def add_file(study, content, file_name, *details, **more):
+    with scratch_folder() as folder:
+        path = ingest.scratch_path(folder, file_name)
+        path.write_bytes(content)
+        said = ingest.Details(*details, **more)
+        return ingest.add_recording(study, ingest.Arrival(path, file_name), said, None)
 
 
 def furnish(studies):
@@ -41,7 +53,7 @@ def furnish(studies):
         study = create_study(Study(name=name, spot_check_rate=1), founder)
         set_roles(study, expert, ["expert"], founder)
         recordings = [_add(study, kind, Path(path)) for kind, path in files]
-        with patch.object(work, "run_child", in_process):
+        with in_process():
             for lane in jobs.LANES:
                 work.drain(lane, Event())
         cases = [str(study.cases.get(recording=each).id) for each in recordings]
@@ -50,10 +62,7 @@ def furnish(studies):
 
 
 def _add(study, kind, path):
-    content = path.read_bytes()
-    with scratch_folder() as folder:
-        arrival = ingest.receive(io.BytesIO(content).read, len(content), path.name, folder)
-        return ingest.add_recording(study, arrival, kind, "P1", "", None)
+    return add_file(study, path.read_bytes(), path.name, kind, "P1")
 
 
 class Station:

@@ -80,6 +80,7 @@ def test_an_invitation_to_an_existing_account_needs_that_account(study, cast, cl
 
 
 @pytest.mark.parametrize("end", ["expired", "revoked", "inviter removed"])
+@pytest.mark.tampers
 def test_a_closed_invitation_admits_nobody(end, study, cast, client):
     link = link_for(study, "guest@example.org", cast.coordinator)
     if end == "expired":

@@ -2,7 +2,6 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import DatabaseError, transaction
 
 from pipeline.annotations.files import FORMATS
 from pipeline.annotations.marks import Mark
@@ -29,8 +28,6 @@ def test_each_change_is_one_logged_version_and_any_can_be_restored(study, cast, 
         [LIGHT],
     ]
     assert Entry.objects.filter(action="case.annotated").count() == 3
-    with pytest.raises(DatabaseError, match="append-only"), transaction.atomic():
-        Revision.objects.update(added=[])
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,12 @@ from itertools import count
 import pytest
 
 from models.evaluation.comparison import experiment
-from reviewapp.analysis import child
 from reviewapp.assessments import ASSESSMENTS
 from reviewapp.audit.actions import Action
 from reviewapp.audit.models import Entry
-from reviewapp.comparison import runs
 from reviewapp.review.models import Sighting
 from tests.reviewapp.conftest import browser_of, run_jobs, url
+from tests.reviewapp.stations import in_process
 from tests.reviewapp.tapping import Tapping
 
 
@@ -21,8 +20,8 @@ def quick(monkeypatch):
     monkeypatch.setattr(experiment, "CLASSIFIERS", two)
     monkeypatch.setattr(experiment, "KNN_ENTRIES", {})
     monkeypatch.setattr(Tapping, "measures", lambda *_: {"speed": next(speeds), "force": None})
-    monkeypatch.setattr(child, "BACKGROUND_NICENESS", 0)
-    monkeypatch.setattr(runs, "run_child", lambda _, *arguments: child.comparison(*arguments))
+    with in_process():
+        yield
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Gait through the application: corrections, severity, height, the command and a browser."""
 
-import io
 import json
 import re
 
@@ -12,10 +11,7 @@ from pipeline import archive
 from pipeline.errors import InputError
 from pipeline.synthetic.walker import Gait
 from pipeline.synthetic.walks import GAITS, render_walk, to_and_fro
-from reviewapp.analysis import child, ingest, work
-from reviewapp.analysis.files import scratch_folder
 from reviewapp.assessments import ASSESSMENTS
-from reviewapp.audit.log import check_chain
 from reviewapp.audit.models import Entry
 from reviewapp.review.models import Case, Verdict
 from reviewapp.review.verdicts import record_verdict
@@ -25,6 +21,7 @@ from tests.pipeline.gait.tables import stride_rows, write_table
 from tests.pipeline.gait.tracks import measured, track_of
 from tests.reviewapp.conftest import PASSWORD, browser_of, make_user, run_jobs, url
 from tests.reviewapp.servers import wait_for
+from tests.reviewapp.stations import add_file, in_process
 
 
 @pytest.fixture
@@ -33,17 +30,13 @@ def table(tmp_path):
 
 
 @pytest.fixture
-def analysed(study, table, monkeypatch):
+def analysed(study, table):
     """Uploads the table, and runs its jobs in this process."""
 
     def analyse():
-        content = table.read_bytes()
-        with scratch_folder() as folder:
-            arrival = ingest.receive(io.BytesIO(content).read, len(content), "walk.ts", folder)
-            ingest.add_recording(study, arrival, "gait", "P1", "", None)
-        monkeypatch.setattr(work, "run_child", lambda task, *rest: getattr(child, task)(*rest))
-        monkeypatch.setattr(child, "BACKGROUND_NICENESS", 0)
-        run_jobs()
+        add_file(study, table.read_bytes(), "walk.ts", "gait", "P1")
+        with in_process():
+            run_jobs()
         return Case.objects.get()
 
     return analyse
@@ -82,9 +75,8 @@ def test_picking_another_person_is_a_new_logged_measurement_on_the_same_case(cas
     assert case.shown.measurement.corrects == first.measurement
     entry = Entry.objects.get(action="case.measurement_corrected")
     assert entry.actor == cast.expert.user
-    assert json.loads(entry.details)["measurement_digest"] == case.shown.measurement.sha256
+    assert case.shown.measurement.id.hex in entry.seals
     assert "als" not in json.loads(entry.details).values()
-    assert not check_chain().broken
     coordinator = browser_of(cast.coordinator.user)
     assert "first answer:" in coordinator.get(url("recording", case.study, case.recording)).text
     assert coordinator.get(url("overlay", case.study, case.recording)).json()["walker"] == 0
@@ -117,6 +109,7 @@ def test_a_correction_needs_the_newest_measurement_and_a_waiting_case(case, cast
     assert case.recording.measurements.count() == 2
 
 
+@pytest.mark.tampers
 def test_a_blind_reader_gets_no_skeleton_and_corrects_nothing(case, cast):
     Study.objects.update(reading_mode="blind")
     case.recording.jobs.filter(task="playback").update(state="queued")

@@ -11,6 +11,7 @@ from reviewapp.audit.models import Entry
 from reviewapp.review.models import Case
 from tests.reviewapp.conftest import browser_of, run_jobs, upload, url
 from tests.reviewapp.servers import free_port
+from tests.reviewapp.stations import add_file
 
 
 def expire_leases():
@@ -50,7 +51,7 @@ def test_a_bad_file_fails_alone_and_by_name(trouble, code, attempts, study, sett
     job = bad.analysis_job
     assert (job.state, job.error_code, job.attempts) == ("failed", code, attempts)
     assert Case.objects.get().recording == good
-    assert not decoders()
+    assert len(decoders()) == 1
 
 
 def test_a_failure_is_shown_and_can_be_retried(study, cast):
@@ -89,7 +90,7 @@ def test_a_worker_that_lost_its_lease_keeps_nothing(study, settings, monkeypatch
     assert not Measurement.objects.exists()
     work.perform(successor, Event())
     assert Measurement.objects.count() == Case.objects.count() == 1
-    assert len(list((settings.MEDIA_ROOT / "measurements").iterdir())) == 1
+    assert len(list(settings.MEDIA_ROOT.rglob("measurement*"))) == 1
 
 
 def test_the_sweep_gives_up_at_the_attempt_limit(study):
@@ -101,14 +102,20 @@ def test_the_sweep_gives_up_at_the_attempt_limit(study):
     assert recording.analysis_job.state == "failed"
 
 
-def test_the_sweep_wakes_only_lanes_that_nobody_is_working(study, monkeypatch):
-    upload(study)
-    upload(study)
-    jobs.claim("analysis")
-    woken = []
-    monkeypatch.setattr(jobs, "wake", woken.append)
-    jobs.sweep()
-    assert woken == ["media"]
+def test_a_single_upload_goes_before_an_import(study):
+    for number in range(3):
+        add_file(study, b"{%d" % number, "taps.json", "tapping", "P1", bulk=True)
+    single = upload(study)
+    assert jobs.claim("analysis").recording == single
+
+
+def test_one_child_serves_job_after_job(study):
+    children = []
+    for _ in range(2):
+        upload(study)
+        work.drain("analysis", Event())
+        children += decoders()
+    assert children[0] == children[1]
 
 
 def test_shutting_down_hands_the_job_back_at_no_cost(study):

@@ -7,6 +7,8 @@ from django.urls import reverse
 from pipeline.annotations.marks import Mark
 from reviewapp import urls
 from reviewapp.annotations.revisions import revise
+from reviewapp.audit import log
+from reviewapp.audit.actions import Action
 from reviewapp.audit.models import Entry
 from reviewapp.review.verdicts import record_verdict
 from reviewapp.studies.members import invite, set_roles
@@ -70,12 +72,15 @@ def rows(study, cast, make_case):
     case = make_case()
     record_verdict(case, cast.expert, "slow")
     invite(study, "new@example.org", [E], cast.founder.user)
+    with log.writing():
+        comparison = study.comparisons.create(kind="tapping", job=case.recording.analysis_job)
+        log.append(Action.COMPARISON_ASKED, comparison, None, study.id, wrote=[comparison])
     return {
         "case_id": case,
         "recording_id": case.recording,
         "participant_id": case.recording.participant,
         "job_id": case.recording.analysis_job,
-        "comparison_id": study.comparisons.create(kind="tapping", job=case.recording.analysis_job),
+        "comparison_id": comparison,
         "revision_id": revise(case, cast.expert, [Mark(0, 1, "light")]),
         "member_id": cast.expert,
         "invitation_id": study.invitations.get(),

@@ -10,12 +10,11 @@ import redis
 from playwright.sync_api import expect
 
 from pipeline.synthetic.recordings import render_tics
-from reviewapp.analysis import ingest
-from reviewapp.analysis.files import scratch_folder
 from reviewapp.studies.models import Study
 from reviewapp.studies.setup import create_study
 from tests.reviewapp.browser import found_a_study, go, press
 from tests.reviewapp.servers import wait_for
+from tests.reviewapp.stations import add_file
 
 ANALYSIS_JOB = "SELECT state, attempts FROM analysis_job WHERE task = 'analysis'"
 
@@ -87,10 +86,8 @@ def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
 
 
 def add_clip(path):
-    with Path(path).open("rb") as file, scratch_folder() as folder:
-        arrival = ingest.receive(file.read, Path(path).stat().st_size, "clip.mp4", folder)
-        study = create_study(Study(name="Pilot"), None)
-        ingest.add_recording(study, arrival, "tics", "P1", "", None)
+    study = create_study(Study(name="Pilot"), None)
+    add_file(study, Path(path).read_bytes(), "clip.mp4", "tics", "P1")
 
 
 def frozen_decoder(site):

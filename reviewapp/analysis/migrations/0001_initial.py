@@ -18,6 +18,26 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Worker",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("lane", models.CharField(max_length=20)),
+                ("seen_at", models.DateTimeField()),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Measurement",
             fields=[
                 (
@@ -30,8 +50,14 @@ class Migration(migrations.Migration):
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=reviewapp.rows.new_salt, editable=False, max_length=32
+                    ),
+                ),
                 ("pipeline_version", models.CharField(max_length=40)),
-                ("file", models.FileField(upload_to="")),
+                ("file", models.FileField(max_length=200, upload_to="")),
                 ("sha256", models.CharField(max_length=64)),
                 (
                     "corrected_by",
@@ -69,15 +95,27 @@ class Migration(migrations.Migration):
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
+                (
+                    "salt",
+                    models.CharField(
+                        default=reviewapp.rows.new_salt, editable=False, max_length=32
+                    ),
+                ),
                 ("model_version", models.CharField(max_length=60)),
                 ("model_sha256", models.CharField(max_length=64)),
+                (
+                    "fitted",
+                    models.BooleanField(
+                        default=False, help_text="On this participant, among others."
+                    ),
+                ),
                 ("label", models.CharField(blank=True, max_length=40)),
                 ("confidence", models.FloatField(null=True)),
-                ("probabilities", models.JSONField(default=dict)),
+                ("probabilities", reviewapp.rows.Document(default=dict)),
                 ("duration_s", models.FloatField()),
-                ("quality", models.JSONField(default=list)),
-                ("evidence", models.JSONField(default=dict)),
-                ("explanation", models.JSONField(default=dict)),
+                ("quality", reviewapp.rows.Document(default=list)),
+                ("evidence", reviewapp.rows.Document(default=dict)),
+                ("explanation", reviewapp.rows.Document(default=dict)),
                 (
                     "measurement",
                     models.ForeignKey(
@@ -111,10 +149,14 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("kind", models.CharField(max_length=20)),
-                ("file", models.FileField(upload_to="")),
+                ("file", models.FileField(max_length=200, upload_to="")),
                 ("file_name", models.CharField(max_length=255)),
                 ("sha256", models.CharField(max_length=64)),
+                ("fingerprint", models.CharField(max_length=64)),
                 ("size_bytes", models.PositiveBigIntegerField()),
+                ("visit", models.CharField(blank=True, max_length=64)),
+                ("recorded_on", models.DateField(null=True)),
+                ("condition", models.CharField(blank=True, max_length=100)),
                 (
                     "participant",
                     models.ForeignKey(
@@ -126,6 +168,7 @@ class Migration(migrations.Migration):
                 (
                     "study",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="recordings",
                         to="studies.study",
@@ -155,7 +198,14 @@ class Migration(migrations.Migration):
                     "created_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
-                ("file", models.FileField(upload_to="")),
+                (
+                    "salt",
+                    models.CharField(
+                        default=reviewapp.rows.new_salt, editable=False, max_length=32
+                    ),
+                ),
+                ("file", models.FileField(max_length=200, upload_to="")),
+                ("sha256", models.CharField(max_length=64)),
                 ("content_type", models.CharField(max_length=100)),
                 (
                     "recording",
@@ -200,11 +250,15 @@ class Migration(migrations.Migration):
                             ("playback", "Playback"),
                             ("demo", "Demo"),
                             ("comparison", "Comparison"),
+                            ("erasure", "Erasure"),
+                            ("verification", "Verification"),
+                            ("reproduction", "Reproduction"),
                         ],
                         max_length=20,
                     ),
                 ),
                 ("arguments", models.JSONField(default=dict)),
+                ("result", reviewapp.rows.Document(default=dict)),
                 (
                     "state",
                     models.CharField(
@@ -213,11 +267,19 @@ class Migration(migrations.Migration):
                             ("running", "Running"),
                             ("done", "Done"),
                             ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
                         ],
                         default="queued",
                         max_length=10,
                     ),
                 ),
+                (
+                    "priority",
+                    models.SmallIntegerField(choices=[(0, "Single"), (1, "Bulk")], default=0),
+                ),
+                ("queued_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("started_at", models.DateTimeField(null=True)),
+                ("ended_at", models.DateTimeField(null=True)),
                 ("progress", models.FloatField(default=0)),
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
                 ("lease", models.UUIDField(null=True)),
@@ -248,19 +310,29 @@ class Migration(migrations.Migration):
             model_name="recording",
             index=models.Index(fields=["study", "created_at"], name="recording_by_time"),
         ),
+        migrations.AddIndex(
+            model_name="recording",
+            index=models.Index(fields=["study", "size_bytes"], name="recording_by_size"),
+        ),
         migrations.AddConstraint(
             model_name="recording",
             constraint=models.UniqueConstraint(
-                fields=("study", "sha256", "kind"), name="one_copy_per_study"
+                condition=models.Q(("sha256", ""), _negated=True),
+                fields=("study", "sha256", "kind"),
+                name="one_copy_per_study",
             ),
         ),
         migrations.AddIndex(
             model_name="job",
-            index=models.Index(fields=["state", "task", "created_at"], name="job_queue"),
+            index=models.Index(fields=["state", "task", "priority", "queued_at"], name="job_queue"),
         ),
         migrations.AddIndex(
             model_name="job",
-            index=models.Index(fields=["study", "state"], name="job_by_study"),
+            index=models.Index(fields=["study", "state", "task"], name="job_by_study"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["task", "ended_at"], name="job_by_end"),
         ),
         migrations.AddConstraint(
             model_name="job",

@@ -43,8 +43,10 @@ def receive(request: HttpRequest, member: Member) -> JsonResponse:
     try:
         check_size(size)
         with scratch_folder() as folder:
-            arrival = ingest.receive(request.read, size, details.pop("file_name"), folder)
-            recording = ingest.add_recording(member.study, arrival, actor=member.user, **details)
+            arrival = ingest.Arrival(folder / "recording", details.pop("file_name"))
+            arrival.path.write_bytes(request.read())
+            said = ingest.Details(**details)
+            recording = ingest.add_recording(member.study, arrival, said, member.user)
     except ingest.DuplicateError as error:
         return _answer(error.message, HTTPStatus.CONFLICT, url=error.recording.get_absolute_url())
     except InputError as error:

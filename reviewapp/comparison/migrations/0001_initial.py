@@ -4,6 +4,8 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
+import reviewapp.rows
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -31,7 +33,9 @@ class Migration(migrations.Migration):
                 ("kind", models.CharField(max_length=20)),
                 (
                     "figures",
-                    models.JSONField(default=dict, help_text="As `compare --json` prints them."),
+                    reviewapp.rows.Document(
+                        default=dict, help_text="As `compare --json` prints them."
+                    ),
                 ),
                 ("cases", models.ManyToManyField(related_name="+", to="review.case")),
                 (

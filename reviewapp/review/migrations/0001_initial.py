@@ -73,6 +73,7 @@ class Migration(migrations.Migration):
                             ("waiting", "Waiting for an expert"),
                             ("accepted", "Accepted, provisional"),
                             ("reviewed", "Reviewed"),
+                            ("withdrawn", "Withdrawn"),
                         ],
                         max_length=10,
                     ),
@@ -101,6 +102,39 @@ class Migration(migrations.Migration):
                         default=False, help_text="Whether the present decision is."
                     ),
                 ),
+                ("kind", models.CharField(max_length=20)),
+                ("predicted", models.CharField(blank=True, max_length=40)),
+                ("confidence", models.FloatField(null=True)),
+                (
+                    "risk",
+                    models.FloatField(
+                        help_text="The probability of anything but `control`.", null=True
+                    ),
+                ),
+                ("model_version", models.CharField(max_length=60)),
+                ("fitted", models.BooleanField(default=False)),
+                ("answer", models.CharField(blank=True, max_length=40)),
+                (
+                    "mode",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("blind", "Blind"),
+                            ("measurements", "Measurements"),
+                            ("assisted", "Assisted"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "assigned_to",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.member",
+                    ),
+                ),
                 (
                     "corrected",
                     models.ForeignKey(
@@ -109,6 +143,14 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="analysis.prediction",
+                    ),
+                ),
+                (
+                    "participant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="cases",
+                        to="studies.participant",
                     ),
                 ),
                 (
@@ -379,5 +421,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="case",
             index=models.Index(fields=["study", "state", "id"], name="case_queue"),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(fields=["study", "kind", "state", "signed"], name="case_by_kind"),
         ),
     ]

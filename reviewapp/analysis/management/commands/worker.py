@@ -1,20 +1,26 @@
 import logging
 import os
 from argparse import ArgumentParser
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from threading import Event, Lock, Thread
 from typing import Any
+from uuid import uuid4
 
 from celery.signals import setup_logging, worker_shutting_down
 from django.conf import settings
 from django.core.management import BaseCommand
-from django.db import close_old_connections
+from django.db import DatabaseError, close_old_connections
 
-from reviewapp.analysis import jobs
+from reviewapp.analysis import broker, jobs, presence
 from reviewapp.analysis.broker import WAKE_TASK, app
 from reviewapp.analysis.files import clear_abandoned_scratch
 from reviewapp.analysis.work import drain
+from reviewapp.audit.witness import keep_checkpoint
 
 SWEEPS_PER_LEASE = 6
+BACKGROUND_NICENESS = 10
 
 logger = logging.getLogger(__name__)
 stopping = Event()
@@ -38,17 +44,33 @@ def keep_djangos_logging(**kwargs: Any) -> None:
     """Celery leaves logging alone if this signal has a receiver."""
 
 
-def sweep_until_stopped() -> None:
+def sweep_until_stopped(lane: str) -> None:
+    worker_id = uuid4()
+
+    def wake_if_idle() -> None:
+        """In case the message was lost."""
+        if not working.locked() and jobs.queued_in(lane).exists():
+            broker.wake(lane)
+
+    chores: list[Callable[[], object]] = [
+        partial(presence.report, worker_id, lane),
+        jobs.sweep,
+        wake_if_idle,
+        clear_abandoned_scratch,
+        keep_checkpoint,
+    ]
     while not stopping.is_set():
-        try:
-            close_old_connections()
-            jobs.sweep()
-            clear_abandoned_scratch()
-        except Exception:
-            logger.exception("The sweep failed, and will be tried again.")
+        for chore in chores:
+            try:
+                close_old_connections()
+                chore()
+            except Exception:
+                logger.exception("Part of the sweep failed, and will be tried again.")
         stopping.wait(settings.JOB_LEASE_S / SWEEPS_PER_LEASE)
     # Once its job is handed back, a worker has nothing to save. Celery would take seconds more.
     with working:
+        with suppress(DatabaseError):
+            presence.leave(worker_id)
         os._exit(0)
 
 
@@ -60,7 +82,9 @@ class Command(BaseCommand):
         parser.add_argument("lane", choices=jobs.LANES)
 
     def handle(self, *args: Any, lane: str, **options: Any) -> None:
-        Thread(target=sweep_until_stopped, daemon=True).start()
-        # Each job has a process of its own, so the worker needs no pool.
+        if lane != "analysis":
+            os.nice(BACKGROUND_NICENESS)
+        Thread(target=sweep_until_stopped, args=(lane,), daemon=True).start()
+        # Jobs run in a child process, so the worker needs no pool.
         flags = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.worker_main(["--quiet", "worker", f"--queues={lane}", *flags])
