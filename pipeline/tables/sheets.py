@@ -2,7 +2,10 @@
 
 import csv
 import io
+import json
 import re
+import subprocess
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -10,15 +13,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 import charset_normalizer
-from python_calamine import CalamineError, CalamineWorkbook
 
 from pipeline.errors import InputError
+from pipeline.tables.limits import (
+    KEPT_ROWS,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    TITLE_ROWS,
+    check_columns,
+    check_size,
+    over,
+)
 
-MAX_BYTES = 20 * 10**6
-MAX_ROWS, MAX_COLUMNS = 10_000, 1000
-TITLE_ROWS = 50
+MAX_LINES = 2**20  # As in Excel, which can save each of its empty rows.
+MAX_LINE_LENGTH = 10**6
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-ARFF_DATA = re.compile(r"^[ \t]*@data[ \t]*\r?$", re.IGNORECASE | re.MULTILINE)
+ARFF_DATA = re.compile(r"^[ \t]*@data[ \t]*$", re.IGNORECASE | re.MULTILINE)
 ARFF_NAME = re.compile(
     r"""^[ \t]*@attribute\s+(?:'(.*?)(?<!\\)'|"(.*?)"|([^\s{]+))""", re.IGNORECASE | re.MULTILINE
 )
@@ -32,53 +42,63 @@ class Row(NamedTuple):
 def read_sheets(path: Path) -> Iterator[list[Row]]:
     """The rows that are not empty, for each sheet of a workbook or the one sheet of a text file."""
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(
-                "too_large", f"The table is over the limit of {MAX_BYTES // 10**6} MB."
-            )
+        check_size(path.stat().st_size)
         content = path.read_bytes()
+    except OSError as error:
+        raise InputError("missing", f"The table cannot be opened: {error.strerror}.") from error
+    try:
         if content.startswith(WORKBOOK_MARKS):
             yield from map(_filled, _workbook_sheets(content))
         else:
             yield _filled(_text_rows(content))
-    except OSError as error:
-        raise InputError("missing", f"The table cannot be opened: {error.strerror}.") from error
-    except (CalamineError, csv.Error) as error:
+    except csv.Error as error:
         raise InputError("not_table", f"The table cannot be read: {error}.") from error
 
 
 def _filled(rows: Iterable[Row]) -> list[Row]:
-    stripped = (Row(line, [cell.strip() for cell in cells]) for line, cells in rows)
-    filled = list(islice((row for row in stripped if any(row.cells)), MAX_ROWS + TITLE_ROWS + 1))
-    if any(any(row.cells[MAX_COLUMNS:]) for row in filled):
-        raise InputError("too_large", f"The table is over the limit of {MAX_COLUMNS:,} columns.")
+    filled = []
+    for line, cells in islice((row for row in rows if "".join(row.cells).strip()), KEPT_ROWS):
+        if "".join(cells[MAX_COLUMNS:]).strip():
+            check_columns(len(cells))
+        filled.append(Row(line, [cell.strip() for cell in cells[:MAX_COLUMNS]]))
     return filled
 
 
-def _workbook_sheets(content: bytes) -> Iterator[Iterator[Row]]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    for name in workbook.sheet_names:
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-        rows = sheet.to_python(skip_empty_area=False)
-        yield (Row(line, list(map(_as_text, cells))) for line, cells in enumerate(rows, start=1))
-
-
-def _as_text(value: object) -> str:
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+def _workbook_sheets(content: bytes) -> list[list[Row]]:
+    reader = subprocess.run(
+        [sys.executable, "-m", "pipeline.tables.workbook"],
+        cwd=Path(__file__).parents[2],
+        input=content,
+        capture_output=True,
+    )
+    if reader.returncode:
+        raise InputError(
+            "not_table",
+            "The table cannot be read: it is damaged, is no workbook, or reaches far beyond the "
+            f"limit of {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns.",
+        )
+    answer = json.loads(reader.stdout)
+    if "error" in answer:
+        raise InputError(*answer["error"])
+    return [[Row(*row) for row in rows] for rows in answer["sheets"]]
 
 
 def _text_rows(content: bytes) -> Iterator[Row]:
     decoded = charset_normalizer.from_bytes(content).best()
     if decoded is None:
         raise InputError("not_table", "The file is not a table in CSV, a workbook or ARFF.")
-    text = str(decoded)
+    text = str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MAX_LINES:
+        raise over(f"{MAX_ROWS:,} rows")
+    if max(map(len, text.split("\n"))) > MAX_LINE_LENGTH:
+        raise over(f"{MAX_LINE_LENGTH:,} characters in a line")
     if data := ARFF_DATA.search(text):
         return _arff_rows(text[: data.end()], text[data.end() :])
     return _delimited(text, max(",;\t|", key=lambda mark: _regularity(text, mark)))
 
 
 def _delimited(text: str, delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     return (Row(reader.line_num, cells) for cells in reader)
 
 

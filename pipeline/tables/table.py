@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from pipeline.errors import InputError
+from pipeline.tables.limits import TITLE_ROWS, check_rows
 from pipeline.tables.numbers import is_missing, marks_that_fit, to_number, without_unit
-from pipeline.tables.sheets import MAX_ROWS, TITLE_ROWS, Row, read_sheets
+from pipeline.tables.sheets import Row, read_sheets
 
 SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "median"}
 
@@ -71,24 +72,29 @@ def read_table(path: Path, wanted: Sequence[str], layouts: Layouts = ()) -> Tabl
     if not sheets:
         raise InputError("empty", "The table is empty.")
     rows = sheets[0]
-    width = Counter(map(_width, rows)).most_common(1)[0][0]
-    start = next((n for n, row in enumerate(rows) if sum(map(bool, row.cells)) > width / 2), 0)
+    start, width = first_full_row(rows)
     if not _is_data(rows[start]):
         return _table(rows[start].cells, rows[start + 1 :])
     names = next((layout for layout in layouts if len(layout) == width), [""] * width)
     return _table(names, rows[start:])
 
 
+def first_full_row(rows: list[Row]) -> tuple[int, int]:
+    """Where the table begins, below any titles, and how wide it is."""
+    width = Counter(map(_width, rows)).most_common(1)[0][0]
+    full = (n for n, row in enumerate(rows) if sum(map(bool, row.cells)) > width / 2)
+    return next(full, 0), width
+
+
 def _table(header: Sequence[str], rows: list[Row]) -> Table:
     rows = [row for row in rows if row.cells != header]  # Files joined end to end repeat it.
     if len(rows) > 1 and _is_data(rows[1]) and not any(map(_has_number, rows[0].cells)):
         rows.pop(0)  # The units.
-    while rows and _is_footer(rows[-1]) and len(header) > 1:
+    while rows and is_footer(rows[-1]) and len(header) > 1:
         rows.pop()
     if not rows:
         raise InputError("empty", "The table has a header but no rows.")
-    if len(rows) > MAX_ROWS:
-        raise InputError("too_large", f"The table is over the limit of {MAX_ROWS:,} rows.")
+    check_rows(len(rows))
     for row in rows:
         if _width(row) > len(header):
             message = (
@@ -114,7 +120,7 @@ def _has_number(cell: str) -> bool:
     return any(map(str.isdecimal, cell))
 
 
-def _is_footer(row: Row) -> bool:
+def is_footer(row: Row) -> bool:
     """A note, which fills one cell, or a row of totals."""
     first, *others = filter(None, row.cells)
     return not others or _key(first).rstrip(":") in SUMMARIES

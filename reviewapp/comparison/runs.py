@@ -6,7 +6,7 @@ from pathlib import Path
 from django.db.models import Count
 
 from pipeline.errors import InputError
-from pipeline.tables.sheets import MAX_ROWS
+from pipeline.tables.limits import MAX_ROWS
 from pipeline.types import Progress
 from reviewapp.analysis import jobs
 from reviewapp.analysis.isolation import run_child
