@@ -123,7 +123,11 @@ def _has_number(cell: str) -> bool:
 def is_footer(row: Row) -> bool:
     """A note, which fills one cell, or a row of totals."""
     first, *others = filter(None, row.cells)
-    return not others or _key(first).rstrip(":") in SUMMARIES
+    return not others or is_summary(first)
+
+
+def is_summary(cell: str) -> bool:
+    return _key(cell).rstrip(":") in SUMMARIES
 
 
 def _width(row: Row) -> int:

@@ -15,6 +15,7 @@ from pipeline.errors import InputError
 from pipeline.media.playable import Playback
 from pipeline.types import Progress
 
+AGE_RANGE = (0, 120)
 HEIGHT_RANGE_CM = (50, 250)
 
 
@@ -64,6 +65,8 @@ class Assessment(ABC):
     title: str
     labels: dict[str, str]
     """The name that people read, for each label that the model can give."""
+    spellings: dict[str, str] = {}
+    """What else a cohort sheet may call the kind or a label, separated by commas."""
     severity_scales: dict[str, Scale] = {}
     """For the labels to which a verdict may add a severity."""
     protocol: str

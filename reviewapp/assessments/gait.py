@@ -33,6 +33,11 @@ class Gait(Assessment):
         "huntington": "Huntington's disease",
         "als": "ALS",
     }
+    spellings = {
+        "gait": "walk, walking, gait video, gait analysis, gang, marche",
+        "huntington": "hd, huntingtons, huntington disease, huntingtons chorea, g10",
+        "als": "amyotrophic lateral sclerosis, g12.21",
+    }
     severity_scales = SCALES
     protocol = (
         "Film the whole body from the side, at 25 frames a second or more, while the participant "

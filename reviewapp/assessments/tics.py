@@ -36,6 +36,11 @@ class Tics(Assessment):
     kind = "tics"
     title = "Tics"
     labels = {"tourette": "Tourette syndrome", "control": "Healthy control"}
+    spellings = {
+        "tics": "tic, tic video, face, facial, face video",
+        "tourette": "ts, gts, tourettes, tourettes syndrome, tourettes disorder, tourette "
+        "disorder, tourette syndrom, gilles de la tourette, gilles de la tourette syndrome, f95.2",
+    }
     protocol = (
         "Film the participant alone for 150 s, from the front and in one take, "
         "while they sit still and do not talk."

@@ -49,6 +49,10 @@ class Voice(Assessment):
     kind = "voice"
     title = "Voice"
     labels = {"parkinson": "Parkinson's disease", "control": "Healthy control"}
+    spellings = {
+        "voice": "vowel, sustained vowel, phonation, audio, stimme, voix",
+        "parkinson": "pd, parkinsons, parkinson disease, morbus parkinson, g20",
+    }
     protocol = (
         "In a quiet room, record the participant holding “ah” for about 5 s, "
         "at a comfortable pitch and loudness. Turn noise suppression off."

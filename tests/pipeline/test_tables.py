@@ -6,6 +6,7 @@ import pytest
 from pipeline.errors import InputError
 from pipeline.tables.numbers import to_number
 from pipeline.tables.table import read_table
+from tests.pipeline.workbooks import Padded, ods, xls, xlsx
 
 CLEAN = "id,pitch,spread\nZoë,1120.5,-4.125\nb,98,?\n"
 SPELLINGS = {
@@ -51,6 +52,14 @@ def test_the_workbooks_sheet_is_found_by_its_header(tmp_path):
     workbook.save(tmp_path / "table.xlsx")
 
     assert_clean(read_table(tmp_path / "table.xlsx", ["id", "pitch"]))
+
+
+@pytest.mark.parametrize("save", [xlsx, xls, ods])
+def test_a_workbooks_cells_read_as_they_show(tmp_path, save):
+    rows = [[], [None, "id", "pitch"], [None, Padded(7), 1], [None, None, 2], [None, 7, 3.5]]
+    table = read(tmp_path, save(rows, merged_down=[(2, 1)]))
+    assert table.columns == {"id": ["007", "007", "7"], "pitch": ["1", "2", "3.5"]}
+    assert table.lines == [3, 4, 5]
 
 
 def test_columns_without_a_header_go_by_number(tmp_path):

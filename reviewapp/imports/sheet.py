@@ -1,0 +1,210 @@
+"""From a cohort sheet to what each of its rows says, and what must be asked about it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from pipeline.errors import InputError
+from pipeline.tables import dates
+from pipeline.tables.limits import TITLE_ROWS, check_rows
+from pipeline.tables.sheets import Row, read_sheets
+from pipeline.tables.table import first_full_row, is_footer, is_summary
+from reviewapp.imports import cells, columns
+from reviewapp.imports.columns import FIELDS, REQUIRED
+from reviewapp.imports.problems import Problem
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What the user has said where the sheet does not say enough."""
+
+    columns: dict[str, str] = field(default_factory=dict)
+    """The field that a header stands for, or "" to leave its column out."""
+    values: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By field, the value that a spelling stands for, or "" for not known."""
+    date_order: str = ""
+    kind: str = ""
+    """For rows that name no assessment."""
+
+
+@dataclass
+class Entry:
+    """One row. `values` has the fields that it fills, by their names in `FIELDS`."""
+
+    row: int
+    values: dict[str, Any] = field(default_factory=dict)
+    unread: set[str] = field(default_factory=set)
+
+    @property
+    def person(self) -> str:
+        return str(self.values.get("participant", "")).lower()
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str
+    field: str
+    example: str
+
+
+class Sheet:
+    """Reads all that it can, and notes the rest among its `problems`."""
+
+    def __init__(self, path: Path, answers: Answers) -> None:
+        self.answers = answers
+        self.problems: list[Problem] = []
+        self.spellings: dict[tuple[str, str], str | None] = {}
+        """Each field and spelling that only the user can explain, with their answer if any."""
+        self.unclear_date = ""
+        """A date that the rest of its column does not settle."""
+
+        header, rows = _find_table(path)
+        self._names = _distinct(header.cells, max(len(row.cells) for row in rows))
+        self._places = _places(self._names, answers)
+        self.headers = {name: self._names[index] for name, index in self._places.items()}
+        self.missing = [name for name in REQUIRED if name not in self._places]
+        self.is_redcap = columns.is_redcap(header.cells)
+        rows = [Row(line, row + [""] * (len(self._names) - len(row))) for line, row in rows]
+        self.columns = self._columns(rows)
+
+        self._meanings = {name: cells.meanings(values) for name, values in cells.choices().items()}
+        self.date_orders = dates.possible_orders(self._cell(row, "date") for row in rows)
+        if self.is_redcap and not self.missing:
+            self._spread_codes(rows)
+        entries = [] if self.missing else [self._entry(row, len(header.cells)) for row in rows]
+        self.entries = [entry for entry in entries if entry.values or entry.unread]
+
+    def report(self, code: str, message: str, entry: Entry, name: str) -> None:
+        """Note that a row's field cannot be used."""
+        entry.unread.add(name)
+        self.problems.append(Problem(code, message, entry.row, self.headers.get(name)))
+
+    def _columns(self, rows: list[Row]) -> list[Column]:
+        fields = {index: name for name, index in self._places.items()}
+        examples = (next(filter(None, cs), "") for cs in zip(*(r.cells for r in rows), strict=True))
+        return [
+            Column(header, fields.get(index, ""), example)
+            for index, (header, example) in enumerate(zip(self._names, examples, strict=True))
+            if index in fields or (example and not columns.is_redcaps_own(header))
+        ]
+
+    def _cell(self, row: Row, name: str) -> str:
+        return row.cells[self._places[name]] if name in self._places else ""
+
+    def _spread_codes(self, rows: list[Row]) -> None:
+        """REDCap repeats only the record's id, which comes first, on each of a record's rows."""
+        place = self._places["participant"]
+        codes = {row.cells[0]: row.cells[place] for row in rows if row.cells[place]}
+        for row in rows:
+            row.cells[place] = row.cells[place] or codes.get(row.cells[0], "")
+
+    def _entry(self, row: Row, width: int) -> Entry:
+        entry = Entry(row.line)
+        for name in self._places:
+            cell = self._cell(row, name)
+            try:
+                if cell and (value := self._read(name, cell)) != "":
+                    entry.values[name] = value
+            except InputError as error:
+                self.report(error.code, error.message, entry, name)
+        if any(row.cells[width:]):
+            message = "It has more cells than the header. Is there a comma outside quotes?"
+            entry.unread.add("file")
+            self.problems.append(Problem("ragged", message, row.line))
+        return entry
+
+    def _read(self, name: str, cell: str) -> object:
+        if name == "participant":
+            return cells.text(cell)  # NA may well be somebody's code.
+        if cells.is_blank(cell):
+            return ""
+        match name:
+            case "file":
+                return cell
+            case "age":
+                return cells.age(cell)
+            case "height":
+                return cells.height_cm(cell, self.headers[name])
+            case "date":
+                return self._date(cell)
+            case "visit":
+                return cells.text(columns.as_visit(cell, self.headers[name]))
+        return self._choice(name, cell) if name in self._meanings else cells.text(cell)
+
+    def _choice(self, name: str, cell: str) -> str:
+        told = self.answers.values.get(name, {})
+        spelling = " ".join(cell.casefold().split())
+        if spelling not in told and (known := self._meanings[name].get(cells.squeezed(cell))):
+            return known
+        answer = self.spellings[name, spelling] = told.get(spelling)
+        if answer is None:
+            message = f"Say which {FIELDS[name].title.lower()} {cells.quoted(cell)} stands for."
+            raise InputError("unknown_value", message)
+        return answer
+
+    def _date(self, cell: str) -> date:
+        readings, told = dates.readings(cell), self.answers.date_order
+        if not readings:
+            message = f"{cells.quoted(cell)} is not a date. Write it as 2026-03-31."
+            raise InputError("bad_cell", message)
+        days = sorted({day for order, day in readings.items() if order in self.date_orders})
+        if len(days) > 1:
+            self.unclear_date = self.unclear_date or cell
+        if told in readings:
+            return readings[told]
+        if told:
+            raise InputError("bad_cell", f"{cell!r} is not a date with the {dates.ORDERS[told]}.")
+        if len(days) > 1:
+            either = " or ".join(f"{day.day} {day:%B %Y}" for day in days)
+            message = f"{cell!r} could be {either}. Say whether the day or the month comes first."
+            raise InputError("ambiguous_date", message)
+        return days[0]
+
+
+def _find_table(path: Path) -> tuple[Row, list[Row]]:
+    """The header is the row, of any sheet, that names most fields. Failing that, it comes first."""
+    sheets = list(filter(None, read_sheets(path)))
+    if not sheets:
+        raise InputError("empty", "The sheet is empty.")
+
+    def fields_named(row: Row) -> tuple[int, int]:
+        named = columns.recognise(row.cells).keys()
+        return (len(named & REQUIRED), len(named)) if len(named) > 1 else (0, 0)
+
+    starts = [(rows, n) for rows in sheets for n in range(min(len(rows), TITLE_ROWS))]
+    rows, start = max(starts, key=lambda start: fields_named(start[0][start[1]]))
+    if not any(fields_named(rows[start])):
+        start, _ = first_full_row(rows)
+    header = rows[start]
+    rows = [row for row in rows[start + 1 :] if row.cells != header.cells]
+    while rows and _is_note(rows[-1]):
+        rows.pop()
+    if not rows:
+        raise InputError("empty", "The sheet has a header but no rows.")
+    check_rows(len(rows))
+    return header, rows
+
+
+def _is_note(row: Row) -> bool:
+    """A code alone on the last row is no note, but a participant whose file was forgotten."""
+    first = next(filter(None, row.cells))
+    return is_summary(first) or (is_footer(row) and " " in first)
+
+
+def _distinct(headers: list[str], width: int) -> list[str]:
+    names, seen = [], Counter[str]()
+    for number, header in enumerate(headers + [""] * (width - len(headers)), start=1):
+        name = " ".join(header.split()) or f"column {number}"
+        seen[name.casefold()] += 1
+        names.append(name if seen[name.casefold()] == 1 else f"{name} (column {number})")
+    return names
+
+
+def _places(headers: list[str], answers: Answers) -> dict[str, int]:
+    told = {header.casefold(): name for header, name in answers.columns.items()}
+    said = [told.get(header.casefold()) for header in headers]
+    unsaid = [header if name is None else "" for header, name in zip(headers, said, strict=True)]
+    places = columns.recognise(unsaid) | {name: index for index, name in enumerate(said) if name}
+    return {name: places[name] for name in FIELDS if name in places}
