@@ -18,9 +18,10 @@ from pipeline.quality import Finding
 NAMED_DISEASES = 2
 
 
-def assess(model: GaitModel, measurement: GaitMeasurement) -> Result:
+def assess(model: GaitModel, measurement: GaitMeasurement, *, filmed: bool = False) -> Result:
+    """`filmed` says that the strides are a video's, even though they come as a table."""
     strides = measurement.strides
-    head = model.head_for(strides.per_foot, from_video=measurement.table is None)
+    head = model.head_for(strides.per_foot, from_video=filmed or measurement.table is None)
     evidence = evidence_of(measurement) | {
         "control_ranges": {
             k: [round(v, 3) for v in ends] for k, ends in head.control_ranges.items()

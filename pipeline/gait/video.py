@@ -10,7 +10,7 @@ from pipeline.gait.passes import FRONTAL_SHOULDERS
 from pipeline.media.orientation import Orientation
 from pipeline.media.video import Video
 from pipeline.tracking.body import LANES, Bodies
-from pipeline.tracking.crowd import follow_everyone, upright_turns
+from pipeline.tracking.crowd import Trail, follow_everyone, upright_turns
 from pipeline.tracking.search import Search
 from pipeline.tracking.skeleton import ANKLES, SHOULDERS, BodyTrack, leg_length
 from pipeline.types import Floats, Progress, ignore_progress
@@ -22,17 +22,24 @@ LEAST_PARTING = 0.2  # In leg lengths.
 
 def measure_video(recording: Path, progress: Progress = ignore_progress) -> GaitMeasurement:
     with Video(recording) as video:
-        people = follow_everyone(video.frames_ahead(progress), Bodies(), _strides_past, LANES)
+        people = follow_everyone(video.frames_ahead(progress), Bodies(), strides_past, LANES)
+    return GaitMeasurement.of(*stood_up(people, video.size), video.duration_s, video.findings())
+
+
+def stood_up(
+    people: list[list[Trail]], filmed_size: tuple[int, int]
+) -> tuple[list[BodyTrack], tuple[int, int]]:
+    """Each person's track in the upright picture, and that picture's size."""
     upright = Orientation(upright_turns(r for trails in people for t in trails for r in t.regions))
-    size = upright.shown_size(*video.size)
+    size = upright.shown_size(*filmed_size)
     tracks = []
     for trails in people:
         seen = np.concatenate([trail.points for trail in trails])
-        from_centre = seen[..., :2] - (np.array(video.size) - 1) / 2
+        from_centre = seen[..., :2] - (np.array(filmed_size) - 1) / 2
         points = from_centre @ upright.matrix.T + (np.array(size) - 1) / 2
         time_s = np.concatenate([trail.time_s for trail in trails])
         tracks.append(BodyTrack(time_s, points.astype(np.float32), seen[..., 2].astype(np.float16)))
-    return GaitMeasurement.of(tracks, size, video.duration_s, video.findings())
+    return tracks, size
 
 
 def turns_to_upright(recording: Path) -> int:
@@ -45,7 +52,7 @@ def turns_to_upright(recording: Path) -> int:
         return upright_turns(islice(seen, UPRIGHT_VOTES))
 
 
-def _strides_past(points: Floats) -> bool:
+def strides_past(points: Floats) -> bool:
     """Whether the feet part and meet, on someone who is seen from the side."""
     points, leg = points[..., :2], np.median(leg_length(points[..., :2]))
     shoulders, feet = (np.ptp(points[:, pair, 0], axis=1) / leg for pair in (SHOULDERS, ANKLES))

@@ -1,5 +1,7 @@
 """A recording's sound: decoding it, and the copy that experts listen to."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from io import BytesIO
 from itertools import chain, groupby
@@ -9,6 +11,9 @@ from typing import IO, Any, Self
 import av
 import numpy as np
 from av import AudioFrame, AudioResampler
+from av.container import InputContainer
+from av.packet import Packet
+from av.stream import Stream
 
 from pipeline.errors import InputError
 from pipeline.media import limits
@@ -26,9 +31,9 @@ PLAYBACK_PEAK, PLAYBACK_MAX_GAIN = 0.7, 30
 class Audio:
     """An open recording's first sound track, to be read once."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, container: InputContainer | None = None) -> None:
         self.path = path
-        self.container = open_media(path)
+        self.container = container or open_media(path)
         self._damaged = False
         self._rate_hz = 0
 
@@ -44,7 +49,7 @@ class Audio:
         for _, frames in groupby(self.frames(), lambda f: (f.rate, f.format.name, f.layout.name)):
             rate_hz = rate_hz or min(max(self._rate_hz, LOWEST_RATE_HZ), HIGHEST_RATE_HZ)
             run = []
-            for block in _as_floats(frames, rate_hz):
+            for block in as_floats(frames, rate_hz):
                 run.append(block)
                 duration_s += block.shape[1] / rate_hz
                 limits.check_sound_duration(duration_s)
@@ -64,7 +69,7 @@ class Audio:
         if streams.audio[0].codec_context is None:
             raise InputError("unknown_codec", "The sound is in a format that cannot be decoded.")
         limits.check_sound_duration((self.container.duration or 0) / av.time_base)
-        for packet in read_packets(self.container, streams.audio[0]):
+        for packet in self.packets(streams.audio[0]):
             try:
                 frames = streams.audio[0].decode(packet)
             except av.FFmpegError:
@@ -73,6 +78,9 @@ class Audio:
             for frame in frames:
                 self._rate_hz, frame.pts = frame.rate, None
                 yield frame
+
+    def packets(self, stream: Stream) -> Iterator[Packet[Stream]]:
+        return read_packets(self.container, stream)
 
     def findings(self) -> list[Finding]:
         """What is wrong with the file, once it has been read."""
@@ -123,13 +131,13 @@ def through_aac(sound: Sound, bit_rate: int) -> Sound:
     write_sound(sound.resampled(44_100), file, "aac", bit_rate=bit_rate)
     file.seek(0)
     with av.open(file, "r") as container:
-        return Sound(np.hstack(list(_as_floats(container.decode(audio=0), 44_100)))[0], 44_100)
+        return Sound(np.hstack(list(as_floats(container.decode(audio=0), 44_100)))[0], 44_100)
 
 
-def _as_floats(frames: Iterator[AudioFrame], rate_hz: int) -> Iterator[Floats]:
+def as_floats(frames: Iterator[AudioFrame], rate_hz: int, block_s: float = 1) -> Iterator[Floats]:
     """Blocks with a row for each channel."""
     # Interleaved, because PyAV cannot list the planes of eight channels or more.
-    resampler = AudioResampler("flt", rate=rate_hz, frame_size=rate_hz)
+    resampler = AudioResampler("flt", rate=rate_hz, frame_size=round(block_s * rate_hz))
     for frame in chain(frames, [None]):
         for block in resampler.resample(frame):
             samples = block.to_ndarray().reshape(block.samples, -1).T.astype(np.float32)

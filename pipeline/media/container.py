@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -16,6 +17,8 @@ from pipeline.media.truncation import is_truncated
 
 # Formats that hold their own media. Playlists and image sequences would open other files.
 FORMATS = "mov,matroska,avi,asf,mpegts,mpeg,flv,ogg,dv,mxf,wav,w64,flac,mp3,aac,aiff,caf,amr"
+WHITELISTS = {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
+SHORT_PROBE = {"analyzeduration": "100000", "fpsprobesize": "0"}  # A tenth of a second.
 PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"<MPD", b"[playlist]")
 
 
@@ -26,10 +29,7 @@ def open_media(path: Path) -> InputContainer:
             raise InputError("missing", "There is no such file.")
         limits.check_size(path.stat().st_size)
         container = av.open(
-            f"file:{path.absolute()}",
-            "r",
-            container_options={"format_whitelist": FORMATS, "protocol_whitelist": "file"},
-            metadata_errors="replace",
+            f"file:{path.absolute()}", "r", container_options=WHITELISTS, metadata_errors="replace"
         )
     except PermissionError as error:
         raise InputError("forbidden", "There is no permission to read the file.") from error
@@ -41,6 +41,15 @@ def open_media(path: Path) -> InputContainer:
         container.close()
         raise
     return container
+
+
+def open_stream(stream: Any) -> InputContainer:
+    """Open what can only be read forwards, as soon as its first moments have arrived."""
+    try:
+        options = WHITELISTS | SHORT_PROBE
+        return av.open(stream, "r", container_options=options, metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise InputError("not_media", "What arrived is not video or sound.") from error
 
 
 def unreadable(path: Path) -> InputError:

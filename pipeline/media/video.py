@@ -12,6 +12,7 @@ from typing import Self
 
 import av
 from av import VideoFrame, VideoStream
+from av.container import InputContainer
 from av.packet import Packet
 from av.stream import Disposition, Stream
 
@@ -39,9 +40,9 @@ class Video:
     `size`, `duration_s` and `findings()` cover what has been read so far.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, container: InputContainer | None = None) -> None:
         self.path = path
-        self.container = open_media(path)
+        self.container = container or open_media(path)
         try:
             self.stream = self._picture_stream()
             limits.check_picture(self.stream.width, self.stream.height)

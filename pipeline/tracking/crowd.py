@@ -91,14 +91,16 @@ def follow_everyone(
 ) -> list[list[Trail]]:
     """Each person's trails, in the order in which the people first appear."""
     with ThreadPoolExecutor(lanes) as pool:
-        crowd = _Crowd(target, wanted, pool)
+        crowd = Crowd(target, wanted, pool)
         for frame in thinned(frames):
             crowd.step(frame)
         crowd.catch_up(math.inf)
-    return _linked(crowd.trails)
+    return crowd.people()
 
 
-class _Crowd:
+class Crowd:
+    """Give it the frames in order."""
+
     def __init__(self, target: Target, wanted: Wanted, pool: Executor) -> None:
         self.trails: list[Trail] = []
         self._target, self._wanted, self._pool = target, wanted, pool
@@ -138,6 +140,16 @@ class _Crowd:
     def catch_up(self, until_s: float) -> None:
         while self._working and self._working[0].time_s <= until_s:
             self._take(self._working.popleft())
+
+    def people(self) -> list[list[Trail]]:
+        return _linked(self.trails)
+
+    def forget(self, before_s: float) -> None:
+        """Keep a trailing window, so that a camera can be watched for any length of time."""
+        self.trails = [t for t in self.trails if t.time_s[-1] >= before_s or t in self._followed]
+        for trail in self.trails:
+            old = slice(bisect_left(trail.time_s, min(before_s, trail.time_s[-1])))
+            del trail.time_s[old], trail.points[old], trail.regions[old]
 
     def _locate(self, frame: Frame, region: Region, looking: bool) -> _Seen | None:
         sighting = self._target.locate(frame, region)

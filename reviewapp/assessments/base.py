@@ -1,11 +1,11 @@
 """What jobs, triage, review and the commands need to know of an assessment."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from models.results import Result, Scale
 from models.starters import ModelFiles
@@ -14,6 +14,10 @@ from pipeline.archive import File
 from pipeline.errors import InputError
 from pipeline.media.playable import Playback
 from pipeline.types import Progress
+from reviewapp.assessments.glances import LiveProtocol
+
+if TYPE_CHECKING:
+    from pipeline.media.live import Feed
 
 AGE_RANGE = (0, 120)
 HEIGHT_RANGE_CM = (50, 250)
@@ -80,6 +84,8 @@ class Assessment(ABC):
     """Keys of the evidence that serve pages and plots, and are too bulky to print as JSON."""
     scheme: Scheme | None = None
     """What experts can mark in a recording, if anything."""
+    live: LiveProtocol | None = None
+    """How to record it in the browser, if it can be watched."""
 
     @cached_property
     def starter(self) -> ModelFiles:
@@ -146,6 +152,10 @@ class Assessment(ABC):
             for name, value in values.items()
             if isinstance(value, int | float | None)
         }
+
+    def watch(self, feed: "Feed") -> Iterator[dict[str, Any]]:
+        """Glances at a growing recording, as JSON. The first is empty, and says it is ready."""
+        raise InputError("not_live", "This kind of recording cannot be watched as it is made.")
 
     def events(self, evidence: dict[str, Any]) -> Sequence[Moment]:
         """What "next event" steps through, in order of time."""

@@ -1,6 +1,6 @@
 """Gait, from a video of a walk or from a stride table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,11 +17,12 @@ from pipeline.gait.overlay import overlay_of
 from pipeline.media.limits import VIDEO_SUFFIXES
 from pipeline.media.playable import Playback
 from pipeline.types import Progress
-from reviewapp.assessments import gait_evidence
+from reviewapp.assessments import gait_evidence, glances, live_protocols
 from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure, Moment
 
 if TYPE_CHECKING:
     from models.gait.cohort import Cohort
+    from pipeline.media.live import Feed
 
 
 class Gait(Assessment):
@@ -48,6 +49,7 @@ class Gait(Assessment):
     pipeline_version = "gait-1"
     evidence_template = "assessments/gait.html"
     evidence_has_plots = True
+    live = live_protocols.GAIT
 
     @cached_property
     def model(self) -> GaitModel:
@@ -94,6 +96,11 @@ class Gait(Assessment):
 
     def correct(self, measurement: archive.File, correction: Any, target: Path) -> None:
         archive.save(target, archive.load(measurement, GaitMeasurement).corrected(correction))
+
+    def watch(self, feed: "Feed") -> Iterator[dict[str, Any]]:
+        from pipeline.gait.live import watch
+
+        return glances.worded(self, watch(feed), partial(assess, self.model, filmed=True))
 
     def events(self, evidence: dict[str, Any]) -> Sequence[Moment]:
         return [Moment(event["time_s"], event["time_s"]) for event in evidence["events"]]

@@ -1,11 +1,11 @@
 """Tics, from a video of the face."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from functools import cached_property, partial
 from pathlib import Path
 from statistics import mode
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,10 +17,15 @@ from pipeline import archive
 from pipeline.errors import InputError
 from pipeline.media.limits import VIDEO_SUFFIXES
 from pipeline.media.playable import Playback
+from pipeline.tics.findings import MIN_TRACKED_S
 from pipeline.tics.measurement import TicMeasurement
 from pipeline.tics.scheme import TIC_SCHEME
 from pipeline.types import Progress
+from reviewapp.assessments import glances, live_protocols
 from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure, Moment
+
+if TYPE_CHECKING:
+    from pipeline.media.live import Feed
 
 SCORES = {
     "tic_proportion": ("Seconds with a tic", "{:.0%}"),
@@ -49,6 +54,7 @@ class Tics(Assessment):
     pipeline_version = "tics-1"
     evidence_template = "assessments/tics.html"
     scheme = TIC_SCHEME
+    live = live_protocols.TICS
 
     @cached_property
     def model(self) -> TicModel:
@@ -83,6 +89,16 @@ class Tics(Assessment):
             ),
             Figure("Face tracked", tracked),
         ]
+
+    def watch(self, feed: "Feed") -> Iterator[dict[str, Any]]:
+        from pipeline.tics.live import watch
+
+        def assess(so_far: TicMeasurement) -> Result:
+            result = self.model.assess(so_far)
+            too_soon = so_far.tracked.sum() < MIN_TRACKED_S
+            return replace(result, prediction=None) if too_soon else result
+
+        return glances.worded(self, watch(feed), assess)
 
     def events(self, evidence: dict[str, Any]) -> Sequence[Moment]:
         runs = tic_runs(np.array(evidence["tic_probability"], float))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -15,10 +15,12 @@ from pipeline.errors import InputError
 from pipeline.media.limits import SOUND_SUFFIXES, VIDEO_SUFFIXES
 from pipeline.media.playable import Playback
 from pipeline.types import Progress
+from reviewapp.assessments import glances, live_protocols
 from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure
 
 if TYPE_CHECKING:
     from models.voice.model import VoiceModel
+    from pipeline.media.live import Feed
 
 # The measures that experts are shown, by name.
 TITLES = {
@@ -61,6 +63,7 @@ class Voice(Assessment):
     pipeline_version = "voice-1"
     evidence_template = "assessments/voice.html"
     only_drawn = frozenset({"overview"})
+    live = live_protocols.VOICE
 
     @cached_property
     def model(self) -> VoiceModel:
@@ -102,6 +105,13 @@ class Voice(Assessment):
                 for key, (name, form) in HEADLINES.items()
             ),
         ]
+
+    def watch(self, feed: Feed) -> Iterator[dict[str, Any]]:
+        from pipeline.voice.live import watch
+
+        return glances.worded(
+            self, watch(feed), lambda so_far: so_far and self.model.assess(so_far)
+        )
 
     def table(self, evidence: dict[str, Any]) -> list[dict[str, Any]]:
         features, in_band = evidence["features"], evidence["telephone_band"]

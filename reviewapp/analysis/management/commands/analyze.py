@@ -18,7 +18,12 @@ class Command(FileCommand):
     help = "Analyse recordings. Needs no database or server, and stores nothing unless asked to."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("paths", nargs="+", type=Path, metavar="FILE", help="or a folder")
+        parser.add_argument("paths", nargs="*", type=Path, metavar="FILE", help="or a folder")
+        parser.add_argument(
+            "--camera",
+            metavar="DEVICE",
+            help="record from a camera or a microphone, with live results, until Ctrl-C",
+        )
         parser.add_argument("--kind", required=True, choices=ASSESSMENTS)
         parser.add_argument(
             "--height",
@@ -31,7 +36,18 @@ class Command(FileCommand):
             "--out", type=Path, metavar="FOLDER", help="write a table and a plot for each recording"
         )
 
-    def handle(self, paths: list[Path], kind: str, out: Path | None, **options: Any) -> None:
+    def handle(self, paths: list[Path], camera: str | None, **options: Any) -> None:
+        if bool(paths) == bool(camera):
+            raise CommandError("Give either files or --camera.")
+        if not camera:
+            return self.analyse(paths, **options)
+        from reviewapp.live.terminal import recorded
+
+        _height_m(options["height"])  # Refused before the participant is put to any trouble.
+        with recorded(camera, ASSESSMENTS[options["kind"]], options["out"]) as recording:
+            return self.analyse([recording], **options)
+
+    def analyse(self, paths: list[Path], kind: str, out: Path | None, **options: Any) -> None:
         assessment = ASSESSMENTS[kind]
         recordings = _recordings(paths, assessment)
         height_m = _height_m(options["height"])

@@ -1,0 +1,1 @@
+"""Recording with live results, in the browser and in a terminal."""
