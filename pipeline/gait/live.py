@@ -23,7 +23,7 @@ from pipeline.tracking.skeleton import HIPS, SHOULDERS, leg_length
 from pipeline.types import Floats
 
 # A stride is measured anew until it is `SETTLED_S` old, and is then kept.
-WINDOW_S, SETTLED_S = 14, 9
+WINDOW_S, SETTLED_S = 10, 6
 ADVICE_S = 2
 OUTLINE_S = 0.3
 LINES = (*CHAINS, SHOULDERS, HIPS)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 from threading import Event, Thread
 from typing import Any
@@ -88,7 +89,7 @@ def _in_real_time(
     """Each frame with its time from the first, and no sooner than that."""
     origin_s, began, time_s = None, 0.0, -1.0
     with suppress(OSError):  # A camera that is unplugged ends its recording.
-        for packet in read_packets(container, stream):
+        for packet in chain(read_packets(container, stream), [None]):
             try:
                 frames = stream.decode(packet)
             except av.FFmpegError:  # A webcam's first JPEGs are often broken.
