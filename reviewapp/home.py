@@ -7,6 +7,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+DEFAULT_PORT = 8000
+
 
 def prepare_home() -> Path:
     """Create the folder. From here on, this process writes files that only their owner can read."""
@@ -29,3 +31,13 @@ def secret_key(home: Path) -> str:
             file.write(secrets.token_urlsafe(50))
         file.seek(0)
         return file.read()
+
+
+def note_port(home: Path, port: int) -> None:
+    """So that workers and commands can write links to the running server."""
+    (home / "port").write_text(str(port))
+
+
+def last_port(home: Path) -> int:
+    path = home / "port"
+    return int(path.read_text()) if path.exists() else DEFAULT_PORT

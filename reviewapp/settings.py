@@ -4,10 +4,13 @@ import os
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import dj_database_url
 from csp.constants import NONE, SELF
 
+from reviewapp import environment
+from reviewapp.accounts.settings import *  # noqa: F403
 from reviewapp.home import prepare_home, secret_key
 
 PACKAGE = Path(__file__).resolve().parent
@@ -19,9 +22,9 @@ MEDIA_ROOT = HOME / "files"
 SCRATCH_ROOT = HOME / "scratch"
 FILE_UPLOAD_PERMISSIONS = 0o600
 
-SECRET_KEY = secret_key(HOME)
+SECRET_KEY = environment.shared_secret() or secret_key(HOME)
 DEBUG = False
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+ALLOWED_HOSTS = [*environment.LOOPBACK]
 ROOT_URLCONF = "reviewapp.urls"
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -38,6 +41,9 @@ INSTALLED_APPS = [
     "reviewapp.studies",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -55,8 +61,8 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "reviewapp.accounts.middleware.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "reviewapp.accounts.middleware.SignInRequiredMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
 ]
@@ -86,39 +92,23 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Jobs
 
 REDIS_URL = os.environ.get("REDIS_URL")
-JOB_LEASE_S = float(os.environ.get("MOTORLENS_LEASE_S", 30))
+JOB_LEASE_S = environment.positive("MOTORLENS_LEASE_S", 30)
 JOB_STALL_S = 120.0
 
-# Accounts
+# A site: beyond loopback, and behind a proxy that speaks https
 
-AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
-AUTH_PASSWORD_VALIDATORS = [
-    {
-        "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
-        "OPTIONS": {"min_length": 10},
-    },
-    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
-]
-LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
-LOGIN_REDIRECT_URL = "home"
-ACCOUNT_ADAPTER = "reviewapp.accounts.adapter.AccountAdapter"
-ACCOUNT_EMAIL_VERIFICATION = "none"
-ACCOUNT_LOGIN_METHODS = {"email"}
-ACCOUNT_SESSION_REMEMBER = False
-ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
-ACCOUNT_USER_MODEL_USERNAME_FIELD = None
-SESSION_COOKIE_AGE = 12 * 60 * 60
-# Cookies ignore ports, so these must not collide with another Django site on this machine.
-SESSION_COOKIE_NAME = "motorlens_session"
-CSRF_COOKIE_NAME = "motorlens_csrf"
-# The sign-in throttle counts here, so every web process must share it.
-CACHES = {
-    "default": {
-        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
-        "LOCATION": HOME / "cache",
-    }
-}
+SITE_URL = environment.site_url()
+MAIL_SERVER = environment.mail_server()
+if SITE_URL:
+    ALLOWED_HOSTS.append(str(urlsplit(SITE_URL).hostname))
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+    CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^health/$", "^metrics/$"]  # Asked for from inside the site.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 180 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    ALLAUTH_TRUSTED_PROXY_COUNT = 1  # The client is the last address in X-Forwarded-For.
 
 # Pages
 
@@ -133,6 +123,7 @@ TEMPLATES: list[dict[str, Any]] = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "reviewapp.accounts.sessions.idle_timeout",
             ],
         },
     }
@@ -160,8 +151,11 @@ CONTENT_SECURITY_POLICY = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"private": {"()": "reviewapp.logs.formatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "private"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"level": "ERROR"},
+        "gunicorn.error": {"handlers": ["console"], "propagate": False},
+    },
 }

@@ -1,8 +1,15 @@
+"""Where allauth asks what this application wants."""
+
+from typing import Any
+
 from allauth.account.adapter import DefaultAccountAdapter
-from django.http import HttpRequest
+from allauth.mfa.adapter import DefaultMFAAdapter
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from reviewapp.accounts.credentials import change_password
+from reviewapp.accounts import sessions
+from reviewapp.accounts.credentials import change_password, find_account
 from reviewapp.accounts.models import User
 
 
@@ -11,7 +18,32 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return False
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
-        return reverse("home")
+        return reverse("account")
 
     def set_password(self, user: User, password: str) -> None:
         change_password(user, password, actor=user)
+
+    def authentication_failed(self, request: HttpRequest, **credentials: Any) -> None:
+        user = find_account(credentials["email"])
+        sessions.log_refusal(request, user, "wrong password" if user else "unknown address")
+
+    def respond_user_inactive(self, request: HttpRequest, user: User) -> HttpResponse:
+        sessions.log_refusal(request, user, "deactivated")
+        response: HttpResponse = super().respond_user_inactive(request, user)
+        return response
+
+    def logout(self, request: HttpRequest) -> None:
+        sessions.sign_out(request, "asked")
+
+    def is_reauthentication_required(self, **kwargs: Any) -> bool:
+        return not sessions.is_fresh(self.request)
+
+
+class TwoStepAdapter(DefaultMFAAdapter):  # type: ignore[misc]
+    error_messages = DefaultMFAAdapter.error_messages | {
+        "cannot_delete_authenticator": "This site requires two-step sign-in.",
+        "incorrect_code": "That code is wrong, or has been used.",
+    }
+
+    def can_delete_authenticator(self, authenticator: object) -> bool:
+        return not settings.TOTP_REQUIRED

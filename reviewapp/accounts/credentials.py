@@ -8,6 +8,10 @@ from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 
 
+def find_account(email: str) -> User | None:
+    return User.objects.filter(email=email.lower(), is_stand_in=False).first()
+
+
 def first_account_token() -> str | None:
     """The secret of the one-time link, until that has been used."""
     if User.objects.filter(is_stand_in=False).exists():
@@ -19,6 +23,7 @@ def first_account_token() -> str | None:
 def create_first_account(user: User) -> None:
     if first_account_token() is None:
         raise InputError("link_used", "This link has been used. Sign in instead.")
+    user.manages_accounts = True
     create_account(user)
 
 
@@ -30,6 +35,15 @@ def create_account(user: User) -> None:
     user.save()
     words = {"name": user.name, "email": user.email}
     log.append(Action.ACCOUNT_CREATED, user, user, None, wrote=[user], private=words)
+
+
+@log.writing()
+def end_sessions(user: User, action: Action, actor: User | None) -> None:
+    """End an account's sessions and reset links for good, and log the change that calls for it."""
+    user.refresh_from_db()
+    user.session_epoch += 1
+    user.save(update_fields=["session_epoch"])
+    log.append(action, user, actor, None, wrote=[user])
 
 
 def change_password(user: User, password: str, actor: User | None) -> None:

@@ -7,18 +7,7 @@ from django.contrib.auth.password_validation import validate_password
 from reviewapp.accounts.models import User
 
 
-class AccountForm(forms.Form):
-    name = forms.CharField(
-        label="Your name",
-        max_length=100,
-        help_text="Shown beside your verdicts and in the log.",
-        widget=forms.TextInput({"autocomplete": "name", "autofocus": True}),
-    )
-    email = forms.EmailField(
-        max_length=254,
-        help_text="You sign in with it. MotorLens sends no email.",
-        widget=forms.EmailInput({"autocomplete": "username"}),
-    )
+class NewPasswordForm(forms.Form):
     password = forms.CharField(
         strip=False,
         validators=[validate_password],
@@ -35,10 +24,31 @@ class AccountForm(forms.Form):
             raise forms.ValidationError("The two passwords differ.")
         return again
 
+
+class AccountForm(NewPasswordForm):
+    name = forms.CharField(
+        label="Your name",
+        max_length=100,
+        help_text="Shown beside your verdicts and in the log.",
+        widget=forms.TextInput({"autocomplete": "name", "autofocus": True}),
+    )
+    email = forms.EmailField(
+        max_length=254,
+        help_text="You sign in with it. MotorLens writes to you only if you ask it to.",
+        widget=forms.EmailInput({"autocomplete": "username"}),
+    )
+    field_order = ["name", "email"]
+
     def unsaved_user(self) -> User:
         user = User(name=self.cleaned_data["name"], email=self.cleaned_data["email"])
         user.set_password(self.cleaned_data["password"])
         return user
+
+
+class AddressForm(forms.Form):
+    email = forms.EmailField(
+        max_length=254, widget=forms.EmailInput({"autocomplete": "username", "autofocus": True})
+    )
 
 
 class TokenForm(forms.Form):

@@ -1,8 +1,9 @@
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from reviewapp.rows import ErasableRow
+from reviewapp.rows import ErasableRow, SealedRow
 
 
 class User(ErasableRow, AbstractBaseUser):
@@ -42,3 +43,16 @@ class ApiToken(ErasableRow):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Digest(SealedRow):
+    """Whether someone wants an email about waiting cases, and when they may next get one."""
+
+    user = models.OneToOneField(User, models.PROTECT)
+    is_wanted = models.BooleanField(default=False)
+    due_at = models.DateTimeField(default=timezone.now)
+
+    UNSEALED = ("due_at",)
+
+    def __str__(self) -> str:
+        return f"Digest {self.short_id}"

@@ -21,6 +21,7 @@ from pipeline.errors import InputError, naming_a_full_disk
 from pipeline.types import Progress
 from reviewapp.analysis.digests import sha256_of
 from reviewapp.assessments.base import Assessment
+from reviewapp.logs import keep_private
 
 REPORT_EVERY_S = 0.25
 
@@ -95,6 +96,7 @@ def answer(request: dict[str, Any], progress: Progress) -> Any:
 
 
 def main() -> None:
+    keep_private()
     requests: SimpleQueue[str] = SimpleQueue()
     Thread(target=_listen, args=(requests,), daemon=True).start()
     # Keep the pipe for ourselves: whatever a library prints goes to standard error.

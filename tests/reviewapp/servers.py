@@ -91,10 +91,10 @@ class Site:
         code = f"from {function.__module__} import {name}; {name}(*{arguments!r})"
         return self.manage("shell", "--no-imports", "--command", code)
 
-    def serve(self):
+    def serve(self, *arguments):
         with self.output.open("w") as output:
             self.server = psutil.Popen(
-                [sys.executable, ROOT / "manage.py", "serve", "--port", "0"],
+                [sys.executable, ROOT / "manage.py", "serve", "--port", "0", *arguments],
                 cwd=self.home.parent,
                 env=self.environment,
                 stdout=output,
@@ -103,7 +103,7 @@ class Site:
             )
         wait_for(lambda: "Ctrl-C" in self.output.read_text() or self.server.poll() is not None)
         assert self.server.poll() is None, self.output.read_text()
-        self.links = re.findall(r"http://\S+", self.output.read_text())
+        self.links = re.findall(r"https?://\S+", self.output.read_text())
 
     def press_ctrl_c(self):
         """Stop the server, and return those of its processes that outlived it."""

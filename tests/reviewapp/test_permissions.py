@@ -58,7 +58,7 @@ WHO_MAY = {
     "chain": ("get", {A}),
 }
 FOR_ANY_ACCOUNT = {"home", "load_demo", "new_study", "model_card"}
-PUBLIC = {"first_account", "join"}  # test_account_routes.py has the table for /accounts/.
+PUBLIC = {"first_account", "join"}  # accounts/test_routes.py has the table for /accounts/.
 ROUTES = {route.name: route for route in urls.within_study}
 
 

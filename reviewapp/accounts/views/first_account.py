@@ -1,7 +1,7 @@
-from django.contrib.auth import login
+from allauth.account.utils import perform_login
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.utils.crypto import constant_time_compare
 
 from reviewapp.accounts.credentials import create_first_account, first_account_token
@@ -19,6 +19,6 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
         with refusals_on(form):
             user = form.unsaved_user()
             create_first_account(user)
-            login(request, user)
-            return redirect("home")
+            response: HttpResponse = perform_login(request, user)
+            return response
     return render(request, "account/first_account.html", {"form": form})

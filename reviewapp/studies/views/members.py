@@ -1,8 +1,8 @@
 from contextlib import suppress
 from uuid import UUID
 
+from allauth.account.utils import perform_login
 from django.contrib import messages
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.forms import Form
@@ -17,6 +17,7 @@ from reviewapp.accounts.forms import AccountForm
 from reviewapp.accounts.models import User
 from reviewapp.audit.actions import Action
 from reviewapp.forms import refusals_on, submitted
+from reviewapp.links import absolute
 from reviewapp.studies import members
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.forms import InvitationForm, RolesForm
@@ -29,7 +30,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
     form = InvitationForm(submitted(request))
     if form.is_valid() and not study.is_demo:
         token = members.invite(study, actor=member.user, **form.cleaned_data)
-        link = request.build_absolute_uri(reverse("join", args=[token]))
+        link = absolute(reverse("join", args=[token]))
         form = InvitationForm()
     everyone = study.members.select_related("user").order_by("user__name")
     context = {
@@ -84,6 +85,6 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
             user = form.unsaved_user() if isinstance(form, AccountForm) else request.user
             assert isinstance(user, User)
             members.accept_invitation(invitation, user)
-            login(request, user)
-            return redirect("study", invitation.study_id)
+            study = reverse("study", args=[invitation.study_id])
+            return redirect(study) if account else perform_login(request, user, redirect_url=study)
     return render(request, "studies/join.html", {"form": form, "invitation": invitation})

@@ -6,8 +6,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 
-from reviewapp.accounts.credentials import change_password
-from reviewapp.accounts.models import User
+from reviewapp.accounts.credentials import change_password, find_account
 
 
 class Command(BaseCommand):
@@ -19,7 +18,7 @@ class Command(BaseCommand):
         parser.add_argument("email")
 
     def handle(self, *args: Any, email: str, **options: Any) -> None:
-        user = User.objects.filter(email=email.lower(), is_stand_in=False).first()
+        user = find_account(email)
         if user is None:
             raise CommandError(f"No account has the address {email}.")
         password = getpass("New password: ")

@@ -11,8 +11,10 @@ from django.urls import reverse
 
 from reviewapp.accounts.credentials import first_account_token
 from reviewapp.analysis.supervisor import WORKERS, Service, Supervisor, prepare
+from reviewapp.environment import LOOPBACK
+from reviewapp.home import DEFAULT_PORT, note_port
+from reviewapp.links import absolute
 
-HOST = "127.0.0.1"
 GUNICORN = ["gunicorn", "--config=python:reviewapp.webserver"]
 
 
@@ -21,32 +23,52 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
+            "--host",
+            default=LOOPBACK[0],
+            help="the address to listen on; any but loopback needs MOTORLENS_URL and a proxy",
+        )
+        parser.add_argument(
             "--port",
             type=int,
-            default=os.environ.get("MOTORLENS_PORT", "8000"),
+            default=os.environ.get("MOTORLENS_PORT", DEFAULT_PORT),
             help="default: MOTORLENS_PORT or 8000; 0 takes any free port",
         )
+        parser.add_argument(
+            "--no-workers", action="store_true", help="leave the jobs to workers on other hosts"
+        )
 
-    def handle(self, *args: Any, port: int, **options: Any) -> None:
-        try:
-            listener = socket.create_server((HOST, port))
-        except (OSError, OverflowError) as error:
-            message = f"Cannot listen on port {port}: {error}. Choose another with --port."
-            raise CommandError(message) from error
+    def handle(self, *args: Any, host: str, port: int, no_workers: bool, **options: Any) -> None:
+        listener = _listen(host, port)
         prepare()
+        note_port(settings.HOME, listener.getsockname()[1])
         token = first_account_token()
         connection.close()
 
         descriptor = listener.fileno()
         arguments = [*GUNICORN, f"--bind=fd://{descriptor}"]
         web = Service("web server", arguments, [descriptor], stop_signal=signal.SIGINT)
-        address = f"http://{HOST}:{listener.getsockname()[1]}"
-        with listener, Supervisor([web, *WORKERS]) as supervisor:
-            self.stdout.write(f"MotorLens is running at {address}/")
+        with listener, Supervisor([web] if no_workers else [web, *WORKERS]) as supervisor:
+            self.stdout.write(f"MotorLens is running at {absolute('/')}")
+            if settings.SITE_URL:
+                self.stdout.write(f"Point the proxy at {host}, port {listener.getsockname()[1]}.")
             if token:
-                link = address + reverse("first_account", args=[token])
+                link = absolute(reverse("first_account", args=[token]))
                 self.stdout.write(f"Create the first account with this one-time link:\n  {link}")
             self.stdout.write(f"Its data folder is {settings.HOME}. Ctrl-C stops it.")
             self.stdout.flush()
             while supervisor.tend():
                 pass
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if host not in LOOPBACK and not settings.SITE_URL:
+        raise CommandError(
+            f"To listen on {host}, set MOTORLENS_URL to the site's https address, "
+            "and put a proxy in front."
+        )
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        message = f"Cannot listen on port {port} of {host}: {error}. Check --host and --port."
+        raise CommandError(message) from error

@@ -13,11 +13,13 @@ from django.conf import settings
 from django.core.management import BaseCommand
 from django.db import DatabaseError, close_old_connections
 
+from reviewapp.accounts.digests import send_digests
 from reviewapp.analysis import broker, jobs, presence
 from reviewapp.analysis.broker import WAKE_TASK, app
 from reviewapp.analysis.files import clear_abandoned_scratch
 from reviewapp.analysis.work import drain
 from reviewapp.audit.witness import keep_checkpoint
+from reviewapp.logs import keep_private
 
 SWEEPS_PER_LEASE = 6
 BACKGROUND_NICENESS = 10
@@ -58,6 +60,7 @@ def sweep_until_stopped(lane: str) -> None:
         wake_if_idle,
         clear_abandoned_scratch,
         keep_checkpoint,
+        send_digests,
     ]
     while not stopping.is_set():
         for chore in chores:
@@ -82,6 +85,7 @@ class Command(BaseCommand):
         parser.add_argument("lane", choices=jobs.LANES)
 
     def handle(self, *args: Any, lane: str, **options: Any) -> None:
+        keep_private()
         if lane != "analysis":
             os.nice(BACKGROUND_NICENESS)
         Thread(target=sweep_until_stopped, args=(lane,), daemon=True).start()

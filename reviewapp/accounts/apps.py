@@ -1,0 +1,18 @@
+from importlib import import_module
+from typing import Any
+
+from django.apps import AppConfig
+from django.core.management import call_command
+from django.db.models.signals import post_migrate
+
+
+def create_cache_table(using: str, **kwargs: Any) -> None:
+    call_command("createcachetable", database=using, verbosity=0)
+
+
+class AccountsConfig(AppConfig):
+    name = "reviewapp.accounts"
+
+    def ready(self) -> None:
+        import_module("reviewapp.accounts.receivers")
+        post_migrate.connect(create_cache_table, sender=self)

@@ -1,0 +1,49 @@
+"""allauth's pages for TOTP, each made to share a transaction with its log entry."""
+
+from allauth.mfa.recovery_codes.views import GenerateRecoveryCodesView
+from allauth.mfa.totp.views import ActivateTOTPView, DeactivateTOTPView
+from csp.constants import SELF
+from csp.decorators import csp_update
+from django.contrib.auth import update_session_auth_hash
+from django.forms import Form
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.decorators import method_decorator
+
+from reviewapp.accounts.credentials import end_sessions
+from reviewapp.accounts.models import User
+from reviewapp.accounts.sessions import WANTED_BEFORE_TOTP
+from reviewapp.audit import log
+from reviewapp.audit.actions import Action
+
+
+@method_decorator(csp_update({"img-src": [SELF, "data:"]}), name="dispatch")  # The QR code.
+class TurnOn(ActivateTOTPView):  # type: ignore[misc]
+    @log.writing()
+    def form_valid(self, form: Form) -> HttpResponse:
+        response: HttpResponse = super().form_valid(form)
+        user = User.objects.get(id=self.request.user.id)
+        end_sessions(user, Action.TOTP_ADDED, user)  # The others never gave a code.
+        update_session_auth_hash(self.request, user)
+        return response
+
+
+class TurnOff(DeactivateTOTPView):  # type: ignore[misc]
+    @log.writing()
+    def form_valid(self, form: Form) -> HttpResponse:
+        response: HttpResponse = super().form_valid(form)
+        log.append(Action.TOTP_REMOVED, self.request.user, self.request.user, None)
+        return response
+
+
+class NewCodes(GenerateRecoveryCodesView):  # type: ignore[misc]
+    @log.writing()
+    def form_valid(self, form: Form) -> HttpResponse:
+        response: HttpResponse = super().form_valid(form)
+        log.append(Action.RECOVERY_CODES_MADE, self.request.user, self.request.user, None)
+        return response
+
+
+def done(request: HttpRequest) -> HttpResponse:
+    """On to the page that someone wanted, if they were sent here instead."""
+    return redirect(request.session.pop(WANTED_BEFORE_TOTP, "account"))
