@@ -109,7 +109,7 @@ def _times(table: Table, column: str) -> list[float]:
 
 
 def _ms(seconds: float, line: int) -> int:
-    if math.isnan(seconds):
+    if not math.isfinite(1000 * seconds):
         raise InputError("no_time", f"Line {line} lacks a time.")
     return round(1000 * seconds)
 

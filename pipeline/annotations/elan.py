@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
+from xml.parsers import expat
 
 from pympi.Elan import Eaf, to_string
 
@@ -31,11 +32,23 @@ def write_eaf(marks: Iterable[Mark], scheme: Scheme, name: str) -> str:
 
 def read_eaf(path: Path) -> list[Entry]:
     try:
+        _refuse_entities(path)
         return list(_entries(Eaf(path, suppress_version_warning=True)))
     except InputError:
         raise
     except Exception as error:  # pympi raises that very class, and KeyError for a missing part.
         raise InputError("not_eaf", "The file is damaged, or is not an ELAN file.") from error
+
+
+def _refuse_entities(path: Path) -> None:
+    """Entities can swell a small file to gigabytes, or name another. ELAN never declares any."""
+
+    def refuse(*_: object) -> None:
+        raise InputError("doctype", "The file has a DOCTYPE, which no ELAN file has.")
+
+    parser = expat.ParserCreate()
+    parser.StartDoctypeDeclHandler = refuse
+    parser.Parse(path.read_bytes(), True)
 
 
 def _entries(document: Eaf) -> Iterator[Entry]:
@@ -46,7 +59,7 @@ def _entries(document: Eaf) -> Iterator[Entry]:
             dependents[parent_id].append((own_id, value))
 
     def values_below(parent_id: str) -> Iterator[str]:
-        for own_id, value in dependents[parent_id]:
+        for own_id, value in dependents.pop(parent_id, []):  # Once, even if ids are repeated.
             yield value
             yield from values_below(own_id)
 

@@ -1,8 +1,10 @@
 """The formats in which marks come and go."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 
 from pipeline.annotations.boris import read_boris, write_aggregated, write_tabular
@@ -12,6 +14,8 @@ from pipeline.annotations.scheme import Scheme
 from pipeline.errors import InputError
 
 MAX_BYTES = 5 * 10**6
+LONGEST_PHRASE = 200
+XML = re.compile(rb"<(\?xml|!DOCTYPE|ANNOTATION_DOC)")
 OVERRUN_MS = 1000  # Players differ a little on where a recording ends.
 
 
@@ -44,7 +48,8 @@ def read_marks(path: Path, scheme: Scheme, duration_ms: int) -> Reading:
     check_size(path.stat().st_size)
     head = path.read_bytes()[:4096].replace(b"\0", b"")
     reading = Reading()
-    for start_ms, end_ms, words in (read_eaf if b"<ANNOTATION_DOC" in head else read_boris)(path):
+    for start_ms, end_ms, phrases in (read_eaf if XML.search(head) else read_boris)(path):
+        words = [phrase[:LONGEST_PHRASE] for phrase in phrases]
         described = " / ".join(words)
         if not (meaning := scheme.interpret(words)):
             reading.left_out[described] += 1
@@ -52,14 +57,18 @@ def read_marks(path: Path, scheme: Scheme, duration_ms: int) -> Reading:
         if not 0 <= start_ms <= end_ms <= duration_ms + OVERRUN_MS:
             raise InputError(
                 "outside",
-                f"{described!r} runs from {start_ms / 1000:g} to {end_ms / 1000:g} s, which is no "
-                f"stretch of this recording of {duration_ms / 1000:g} s.",
+                f"{described!r} runs from {_seconds(start_ms)} to {_seconds(end_ms)} s, which is "
+                f"no stretch of this recording of {_seconds(duration_ms)} s.",
             )
         start_ms = min(start_ms, duration_ms - 1)
         reading.marks.append(Mark(start_ms, min(max(end_ms, start_ms + 1), duration_ms), *meaning))
         kind, region = meaning
         reading.taken[described, ", ".join(filter(None, (scheme.name(kind), region)))] += 1
     return reading
+
+
+def _seconds(ms: int) -> str:
+    return f"{Decimal(ms) / 1000:.7g}"  # A file's number may be beyond any float.
 
 
 def check_size(size_bytes: int) -> None:

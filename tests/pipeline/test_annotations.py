@@ -1,3 +1,6 @@
+import re
+from contextlib import suppress
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -37,14 +40,18 @@ AGGREGATED = """stop (s);START (S);behavior;Behavior type
 NA;2;Phonic tic;POINT
 4;3;Talking;STATE
 """
+EAF = FORMATS["elan"].write([Mark(1500, 2250, "motor", "eyes")], TIC_SCHEME, "case-1")
+EAF = re.sub(r'DATE="[^"]*"', 'DATE=""', EAF)
+LAUGHS = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+ODDITIES = ["", "-1", "1e999", "9" * 400, "nan", "\0", '"', "\n", ",", "\t", "<", "&", "²", "ts1"]
 
 
 @pytest.fixture(scope="module")
 def read(tmp_path_factory):
     path = tmp_path_factory.mktemp("marks") / "file"
 
-    def read(text):
-        path.write_text(text)
+    def read(text, encoding="utf-8"):
+        path.write_text(text, encoding)
         return read_marks(path, TIC_SCHEME, HOUR_MS)
 
     return read
@@ -74,6 +81,8 @@ def test_a_boris_table_is_read_by_its_column_names(table, read):
         (AGGREGATED.replace("2,25", "1"), "no stretch of this recording"),
         (AGGREGATED.replace("2,25", "9999"), "no stretch of this recording"),
         ("Subject,Behavior,Start (s),Stop (s)\nA,tic,1,2\nB,tic,1,2", "more than one 'Subject'"),
+        (AGGREGATED.replace("2,25", "1e308"), "Line 2 lacks a time"),
+        (EAF.replace('"2250"', f'"{"9" * 400}"'), "no stretch of this recording"),
         ("Name,Age\nA,1", "no column 'Behavior'"),
         ("<ANNOTATION_DOCUMENT><TIER", "not an ELAN file"),
         ("", "empty"),
@@ -82,6 +91,46 @@ def test_a_boris_table_is_read_by_its_column_names(table, read):
 def test_a_bad_file_is_refused_with_its_cause(text, cause, read):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("entities", [LAUGHS, '<!ENTITY e9 SYSTEM "neighbour.txt">'])
+def test_xml_entities_are_refused_unread(entities, encoding, read):
+    body = EAF.partition("\n")[2].replace(">eyes<", ">&e9;<")
+    with pytest.raises(InputError, match="DOCTYPE"):
+        read(f"<!DOCTYPE ANNOTATION_DOCUMENT [{entities}]>{body}", encoding)
+
+
+def test_repeated_ids_do_not_multiply_an_annotation(read):
+    tiers = "".join(
+        f'<TIER TIER_ID="{side}{n}"><ANNOTATION><REF_ANNOTATION ANNOTATION_ID="a{n + 1}" '
+        f'ANNOTATION_REF="a{n}"><ANNOTATION_VALUE/></REF_ANNOTATION></ANNOTATION></TIER>'
+        for n in range(1, 60)
+        for side in "xy"
+    )
+    assert len(read(EAF.replace("</TIER>", f"</TIER>{tiers}")).marks) == 1
+
+
+@st.composite
+def damaged(draw):
+    """A good file in which a few words, numbers or marks have been replaced."""
+    parts = re.findall(r"[\w.]+|\W", draw(st.sampled_from([EAF, OLD_TABULAR, AGGREGATED])))
+    numbers = [n for n, part in enumerate(parts) if part[0].isdigit()]
+    places = st.sampled_from(numbers) | st.integers(0, len(parts) - 1)
+    for place in draw(st.lists(places, min_size=1, max_size=4)):
+        parts[place] = draw(
+            st.sampled_from(ODDITIES) | st.sampled_from(parts) | st.text(max_size=4)
+        )
+    return "".join(parts)
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(text=damaged() | st.text(), encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
+def test_a_damaged_file_gives_good_marks_or_an_input_error(text, encoding, read):
+    with suppress(InputError):
+        for mark in read(text, encoding).marks:
+            assert TIC_SCHEME.allows(mark)
+            assert 0 <= mark.start_ms < mark.end_ms <= HOUR_MS
 
 
 def test_an_elan_file_with_dependent_tiers_and_an_offset(read, tmp_path):
