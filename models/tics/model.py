@@ -82,6 +82,8 @@ class TicModel:
                 "tracked_s": int(np.isfinite(probability).sum()),
                 "scores": asdict(scores) if scores else None,
                 "clusters": [{"start_s": a, "end_s": b} for a, b in clusters(probability).tolist()],
+                "people": [{"first_s": p.first_s, "last_s": p.last_s} for p in measurement.people],
+                "person": measurement.person,
             },
         )
 

@@ -71,8 +71,8 @@ def _filming(track: Track, cuts: Bools) -> Iterator[Finding]:
     if len(seen_s := track.time_s[track.others > 0]) >= MIN_SIGHTINGS_OF_OTHERS:
         yield Finding(
             "second_face",
-            f"Another face is in view, first at {seen_s[0]:.0f} s. The face that was largest when "
-            "tracking began was followed. Film the participant alone.",
+            f"Another face is in view, first at {seen_s[0]:.0f} s. Unless an expert picks another, "
+            "the face that was largest at first is followed. Film the participant alone.",
         )
     if len(cut_s := track.time_s[cuts]):
         count = "a cut" if len(cut_s) == 1 else f"{len(cut_s)} cuts, the first"

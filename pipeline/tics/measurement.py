@@ -11,6 +11,7 @@ from pipeline.tics.features import FEATURES, RESTING_WINDOW_S, per_second
 from pipeline.tics.findings import findings, speech
 from pipeline.tics.runs import find_jumps, runs, within
 from pipeline.tics.signals import signals_of
+from pipeline.tracking.roster import Person
 from pipeline.tracking.track import Track
 from pipeline.types import Bools, Floats
 
@@ -31,6 +32,10 @@ class TicMeasurement:
     features: Floats
     """One row for each whole second, NaN where the face was not tracked."""
     quality: tuple[Finding, ...]
+    people: tuple[Person, ...] = ()
+    """Everyone who was in view, starting with the one whom the tracker chose by itself."""
+    person: int = 0
+    """Which of them was measured."""
 
     @property
     def tracked(self) -> Bools:

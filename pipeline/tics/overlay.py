@@ -1,10 +1,10 @@
 """A few seconds of the face's outlines, for drawing over the playback copy."""
 
-import math
 from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pipeline import archive
 from pipeline.media.orientation import Orientation
@@ -19,11 +19,9 @@ STEADYING_S = 1.5
 VIEW_MARGIN = 1.5
 
 # Paths through Face Mesh's landmarks.
-RIGHT_EYE = [33, 161, 159, 157, 133, 154, 145, 163, 33]
-LEFT_EYE = [263, 388, 386, 384, 362, 381, 374, 390, 263]
 OUTLINES = [
-    RIGHT_EYE,
-    LEFT_EYE,
+    [33, 161, 159, 157, 133, 154, 145, 163, 33],
+    [263, 388, 386, 384, 362, 381, 374, 390, 263],
     [70, 63, 105, 66, 107],
     [300, 293, 334, 296, 336],
     [168, 197, 5, 4],
@@ -39,11 +37,19 @@ def overlay_of(measurement: archive.File, at_s: float) -> dict[str, Any]:
     """The window of frames that holds `at_s`. An untracked frame has no points and no view."""
     start_s = at_s // WINDOW_S * WINDOW_S
     time_s, points = _between(measurement, start_s - STEADYING_S, start_s + WINDOW_S + STEADYING_S)
-    stored_size = archive.peek(measurement, "size_px")
-    upright = Orientation(_turns(measurement))
+    stored_size, people = (archive.peek(measurement, field) for field in ("size_px", "people"))
+    upright = Orientation(_turns(people))
     size = upright.shown_size(*stored_size)
-    points = (points - np.divide(stored_size, 2)) @ upright.matrix.T + np.divide(size, 2)
 
+    def as_played(stored: ArrayLike) -> Floats:
+        centred = np.subtract(stored, np.divide(stored_size, 2))
+        played: Floats = centred @ upright.matrix.T + np.divide(size, 2)
+        return played
+
+    def box(region: dict[str, float]) -> list[int]:
+        return [*map(round, as_played([region["x"], region["y"]])), round(region["side"])]
+
+    points = as_played(points)
     tracked = np.isfinite(points[:, 0, 0])
     low, high = points[tracked].min(axis=1), points[tracked].max(axis=1)
     boxes = np.column_stack([(low + high) / 2, VIEW_MARGIN * (high - low).max(axis=1)])
@@ -64,6 +70,7 @@ def overlay_of(measurement: archive.File, at_s: float) -> dict[str, Any]:
         "outlines": [len(outline) for outline in OUTLINES],
         "time_s": time_s[shown].round(4).tolist(),
         "frames": [frame(n) for n in shown],
+        "people": [{"time_s": each["first_s"], "box": box(each["region"])} for each in people],
     }
 
 
@@ -74,10 +81,7 @@ def _between(measurement: archive.File, start_s: float, end_s: float) -> tuple[F
     return time_s, np.concatenate(points)
 
 
-def _turns(measurement: archive.File) -> int:
+def _turns(people: list[dict[str, Any]]) -> int:
     """As the playback copy was turned: by the first face that was seen."""
-    time_s, points = _between(measurement, 0, UPRIGHT_SEARCH_S)
-    for face in points[np.isfinite(points[:, 0, 0]) & (time_s < UPRIGHT_SEARCH_S)][:1]:
-        x, y = face[DRAWN.index(LEFT_EYE[0])] - face[DRAWN.index(RIGHT_EYE[0])]
-        return Region(0, 0, 1, math.atan2(y, x)).turns
-    return 0
+    seen_early = people and people[0]["first_s"] < UPRIGHT_SEARCH_S
+    return Region(**people[0]["region"]).turns if seen_early else 0

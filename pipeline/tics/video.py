@@ -14,18 +14,38 @@ from pipeline.tics.measurement import TicMeasurement
 from pipeline.tics.overlay import UPRIGHT_SEARCH_S
 from pipeline.tics.skin import skin_flow
 from pipeline.tracking.face import Faces
+from pipeline.tracking.roster import Person
 from pipeline.tracking.track import Track, add_landmarks
-from pipeline.tracking.tracker import Step, Tracker, follow, track_of
+from pipeline.tracking.tracker import Step, Tracker, track_of
 from pipeline.types import Progress, ignore_progress
 
 
 def measure(recording: Path, target: Path, progress: Progress = ignore_progress) -> TicMeasurement:
+    return _measure(recording, target, progress, (), 0)
+
+
+def measure_person(
+    recording: Path, earlier: archive.File, person: int, target: Path, progress: Progress
+) -> TicMeasurement:
+    """Decode the recording again, and follow one of the people of an earlier measurement."""
+    people = archive.load(earlier, TicMeasurement).people
+    return _measure(recording, target, progress, people, person)
+
+
+def _measure(
+    recording: Path, target: Path, progress: Progress, people: tuple[Person, ...], person: int
+) -> TicMeasurement:
     """Landmarks go to the file as they come. Only the markers, a twentieth of them, are held."""
     markers, flow = [], []
     with Video(recording) as video, ZipFile(target, "w") as file:
         frames, faces = video.frames_ahead(progress), Faces()
+        tracker = Tracker(faces)
+        if person:
+            with Video(recording) as preview:
+                # It reports progress too, or the wait for a latecomer would pass for a stall.
+                tracker.introduce(people[person], preview.frames_ahead(progress))
         before: list[Step] = []
-        for number, steps in enumerate(follow(frames, faces)):
+        for number, steps in enumerate(tracker.follow(frames)):
             piece = track_of(steps, faces)
             add_landmarks(file, piece, number)
             markers.append(replace(piece, points=markers_of(piece.points)))
@@ -38,6 +58,7 @@ def measure(recording: Path, target: Path, progress: Progress = ignore_progress)
             video.size,
             video.findings(),
         )
+        measurement = replace(measurement, people=people or tracker.roster.people, person=person)
         archive.add(file, measurement)
     return measurement
 

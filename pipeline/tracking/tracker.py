@@ -2,13 +2,15 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.errors import InputError
 from pipeline.media.frames import Frame
 from pipeline.tracking.regions import Region
+from pipeline.tracking.roster import Person, Roster
 from pipeline.tracking.sampling import Changes, thinned
 from pipeline.tracking.search import Search
 from pipeline.tracking.target import Sighting, Target
@@ -20,6 +22,7 @@ SEARCH_EVERY_S = 0.2
 LOOKS_KEPT = 30
 LIKENESS_MARGIN = 0.1
 PIECE_FRAMES = 256
+INTRODUCTION_S = 10
 
 
 class Step(NamedTuple):
@@ -30,13 +33,6 @@ class Step(NamedTuple):
     continuous: bool
     change: float
     others: int
-
-
-def follow(frames: Iterable[Frame], target: Target) -> Iterator[list[Step]]:
-    """Track one person through the frames, in pieces of a few seconds so that memory stays flat."""
-    steps = map(Tracker(target).step, thinned(frames))
-    while piece := list(islice(steps, PIECE_FRAMES)):
-        yield piece
 
 
 def track_of(steps: Sequence[Step], target: Target) -> Track:
@@ -52,10 +48,11 @@ def track_of(steps: Sequence[Step], target: Target) -> Track:
 
 
 class Tracker:
-    """Follows whoever is largest when someone is first seen. Give it the frames in order.
+    """Follows whoever it was introduced to, or else the largest person at the first sight of any.
 
-    People are told apart by their look in this recording, which is no face recognition: it is
-    enough to tell the participant from someone beside them, and is never stored.
+    Give it the frames in order. People are told apart by their look in this recording, which is no
+    face recognition: it is enough to tell the participant from someone beside them, and is never
+    stored.
     """
 
     def __init__(self, target: Target) -> None:
@@ -68,6 +65,29 @@ class Tracker:
         self._looked_s = -np.inf
         self._search = Search(target)
         self._changes = Changes()
+        self._seat: Region | None = None
+        self.roster = Roster(target.min_likeness)
+
+    def introduce(self, person: Person, frames: Iterable[Frame]) -> None:
+        """Learn a person's look from their first seconds in the frames, before any step."""
+        scout = Tracker(self._target)
+        scout._last, scout._following = person.region, True
+        since = dropwhile(lambda frame: frame.time_s < person.first_s, frames)
+        until_s = min(person.last_s, person.first_s + INTRODUCTION_S)
+        for frame in thinned(takewhile(lambda frame: frame.time_s <= until_s, since)):
+            scout.step(frame)
+            if not scout._following and not scout._first_looks:
+                break
+        if not scout._first_looks:
+            raise InputError("not_found", "That person could not be found again in the recording.")
+        self._first_looks, self._others_looks = scout._first_looks, scout._others_looks
+        self._seat = person.region
+
+    def follow(self, frames: Iterable[Frame]) -> Iterator[list[Step]]:
+        """The steps in pieces of a few seconds, so that memory stays flat."""
+        steps = map(self.step, thinned(frames))
+        while piece := list(islice(steps, PIECE_FRAMES)):
+            yield piece
 
     def step(self, frame: Frame) -> Step:
         change, sudden = self._changes.compare(frame)
@@ -95,9 +115,14 @@ class Tracker:
             return None, 0
         looks = [self._target.look(frame, person) for person in people]
         if self._last is None:
-            chosen: int | None = int(np.argmax([person.region.side for person in people]))
+            chosen = self._first_choice(people, looks)
         else:
             chosen = self._recognise(looks, trusted=trusted)
+        for number, (person, look) in enumerate(zip(people, looks, strict=True)):
+            if number == chosen:
+                self.roster.saw_followed(frame.time_s, person.region)
+            else:
+                self.roster.saw_other(frame.time_s, person.region, look)
         if chosen is None:
             return None, len(people)
 
@@ -105,6 +130,17 @@ class Tracker:
         kept.append(looks.pop(chosen))
         self._others_looks.extend(looks)
         return people[chosen], len(looks)
+
+    def _first_choice(self, people: list[Sighting], looks: list[Floats]) -> int | None:
+        if self._seat is None:
+            return int(np.argmax([person.region.side for person in people]))
+        # Nobody gets the benefit of the doubt, since a first choice is then trusted.
+        own = _likeness(looks, self._first_looks)
+        lead = own - _likeness(looks, self._others_looks)
+        seated = np.array([self._seat.coincides(person.region) for person in people])
+        lead += np.where(seated, LIKENESS_MARGIN, -LIKENESS_MARGIN)
+        lead[own < self._target.min_likeness] = 0
+        return int(np.argmax(lead)) if lead.max() > 0 else None
 
     def _recognise(self, looks: list[Floats], *, trusted: bool) -> int | None:
         own = _likeness(looks, [*self._first_looks, *self._looks])

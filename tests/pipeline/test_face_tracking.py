@@ -8,8 +8,10 @@ from benchmarks.tic_accuracy import analyse, landmark_error, tic_seconds
 from benchmarks.variants import pictures_at
 from pipeline.synthetic.portrait import Portrait
 from pipeline.synthetic.repertoire import peak
-from pipeline.tics.video import turns_to_upright
+from pipeline.tics.overlay import overlay_of
+from pipeline.tics.video import measure_person, turns_to_upright
 from pipeline.tracking.track import read_landmarks
+from pipeline.types import ignore_progress
 from tests import videos
 from tests.needs import peer_python, shared
 
@@ -125,6 +127,22 @@ def test_the_bystander_is_not_adopted_while_the_participant_is_away(film, strang
     )
     assert untracked(result) == [2, 3]
     assert path[0, 0] < 360 < path[-1, 0]
+
+
+def test_a_latecomer_is_listed_and_can_be_measured_instead(film, strangers, tmp_path):
+    carer, patient = strangers[0], shrunk(strangers[1], 240)
+    result, _, _ = film(
+        (np.hstack([carer, BLANK]), 1),
+        (np.hstack([carer, patient]), 2),
+        (np.hstack([patient, carer]), 2),
+    )
+    assert [round(person["first_s"]) for person in result.evidence["people"]] == [0, 1]
+    first, again = tmp_path / "measurement.zip", tmp_path / "again.zip"
+    measured = measure_person(tmp_path / "clip.mp4", first, 1, again, ignore_progress)
+    assert measured.tracked.tolist() == [False, True, True, True, True]
+    assert measured.markers.points[40, 0, 0] > 360 > measured.markers.points[-1, 0, 0]
+    boxes = [person["box"] for person in overlay_of(again, 0)["people"]]
+    assert boxes[0][0] < 360 < boxes[1][0]
 
 
 def test_someone_else_in_the_same_seat_is_not_scored(film, strangers):
