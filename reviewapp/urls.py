@@ -38,6 +38,7 @@ within_study = [
     path("queue/<uuid:case_id>/lease/", review.renew_lease, name="lease"),
     path("queue/<uuid:case_id>/pull/", review.pull, name="pull"),
     path("cases/<uuid:case_id>/correct/", evidence.correct, name="correct"),
+    path("cases/<uuid:case_id>/correction/", evidence.correction, name="correction"),
     path("queue/<uuid:case_id>/marks/", annotations.annotate, name="annotate"),
     path("queue/<uuid:case_id>/marks/import/", annotations.import_marks, name="import_marks"),
     path("marks/<uuid:revision_id>/", annotations.export, name="export_marks"),

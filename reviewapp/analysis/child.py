@@ -53,6 +53,14 @@ def prediction_fields(assessment: Assessment, measurement: Path) -> dict[str, An
     }
 
 
+def correction(
+    assessment: Assessment, source: str, folder: Path, progress: Progress, earlier: str, asked: Any
+) -> Any:
+    path = folder / "measurement.zip"
+    assessment.measure_again(Path(source), Path(earlier), asked, path, progress)
+    return {"path": str(path)}
+
+
 def playback(assessment: Assessment, source: str, folder: Path, progress: Progress) -> Any:
     copy = assessment.write_playback(Path(source), folder, progress)
     return copy and {"path": str(copy.path), "content_type": copy.content_type}
@@ -78,6 +86,7 @@ TASKS: dict[str, Callable[..., Any]] = {
     each.__name__: each
     for each in (
         analysis,
+        correction,
         playback,
         demo,
         comparison,

@@ -25,7 +25,7 @@ LONG_QUEUE = 20
 # Each lane has its own workers, so that no prediction waits for a transcode. Within a lane, the
 # task listed first goes first.
 LANES = {
-    "analysis": [Job.Task.ANALYSIS],
+    "analysis": [Job.Task.CORRECTION, Job.Task.ANALYSIS],
     "media": [Job.Task.PLAYBACK, Job.Task.DEMO],
     "study": [
         Job.Task.ERASURE,

@@ -134,6 +134,7 @@ class Job(Row):
 
     class Task(models.TextChoices):
         ANALYSIS = "analysis"
+        CORRECTION = "correction"
         PLAYBACK = "playback"
         DEMO = "demo"
         COMPARISON = "comparison"

@@ -19,6 +19,7 @@ from reviewapp.assessments import ASSESSMENTS
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 from reviewapp.comparison.runs import perform_comparison
+from reviewapp.review.corrections import perform_correction
 from reviewapp.review.models import Case
 from reviewapp.review.routing import open_case, reroute
 
@@ -116,6 +117,7 @@ def _render_demo(job: Job, folder: Path, heartbeat: Progress) -> None:
 
 TASKS: dict[str, Callable[[Job, Path, Progress], None]] = {
     Job.Task.ANALYSIS: _analyse,
+    Job.Task.CORRECTION: perform_correction,
     Job.Task.PLAYBACK: _copy_for_playback,
     Job.Task.DEMO: _render_demo,
     Job.Task.COMPARISON: perform_comparison,

@@ -79,7 +79,6 @@ class Assessment(ABC):
     """Those of the files to take from a folder, in lower case."""
     pipeline_version: str
     evidence_template: str
-    evidence_has_plots = False
     only_drawn: frozenset[str] = frozenset()
     """Keys of the evidence that serve pages and plots, and are too bulky to print as JSON."""
     scheme: Scheme | None = None
@@ -142,6 +141,16 @@ class Assessment(ABC):
     def correct(self, measurement: File, correction: Any, target: Path) -> None:
         """Write the measurement as an expert's JSON object mends it, or raise `InputError`."""
         raise InputError("bad_correction", "This kind of measurement cannot be corrected.")
+
+    def needs_decoding(self, evidence: dict[str, Any], correction: Any) -> bool:
+        """Whether a correction is one for `measure_again`. Raise `InputError` if it is amiss."""
+        return False
+
+    def measure_again(
+        self, recording: Path, earlier: File, correction: Any, target: Path, progress: Progress
+    ) -> None:
+        """Like `correct`, but in a worker, and with the recording at hand."""
+        raise NotImplementedError
 
     def measures(self, evidence: dict[str, Any]) -> dict[str, float | None]:
         """What classifiers are compared on: by default, the numbers in the evidence's groups."""

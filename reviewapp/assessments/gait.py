@@ -48,7 +48,6 @@ class Gait(Assessment):
     suffixes = VIDEO_SUFFIXES | {".ts", ".tsv", ".csv", ".xlsx"}
     pipeline_version = "gait-1"
     evidence_template = "assessments/gait.html"
-    evidence_has_plots = True
     live = live_protocols.GAIT
 
     @cached_property

@@ -113,6 +113,24 @@ class Tics(Assessment):
 
         return overlay_of(measurement, at_s)
 
+    def needs_decoding(self, evidence: dict[str, Any], correction: Any) -> bool:
+        others = set(range(len(evidence["people"]))) - {evidence["person"]}
+        if correction not in [{"person": person} for person in others]:
+            raise InputError("bad_correction", "Pick another of the people who were in view.")
+        return True
+
+    def measure_again(
+        self,
+        recording: Path,
+        earlier: archive.File,
+        correction: Any,
+        target: Path,
+        progress: Progress,
+    ) -> None:
+        from pipeline.tics.video import measure_person
+
+        measure_person(recording, earlier, int(correction["person"]), target, progress)
+
     def table(self, evidence: dict[str, Any]) -> list[dict[str, Any]]:
         return [
             {

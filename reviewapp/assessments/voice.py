@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +17,7 @@ from pipeline.media.limits import SOUND_SUFFIXES, VIDEO_SUFFIXES
 from pipeline.media.playable import Playback
 from pipeline.types import Progress
 from reviewapp.assessments import glances, live_protocols
-from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure
+from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure, Moment
 
 if TYPE_CHECKING:
     from models.voice.model import VoiceModel
@@ -112,6 +113,18 @@ class Voice(Assessment):
         return glances.worded(
             self, watch(feed), lambda so_far: so_far and self.model.assess(so_far)
         )
+
+    def events(self, evidence: dict[str, Any]) -> Sequence[Moment]:
+        """Each unbroken stretch of voice."""
+        pitches = evidence["overview"]["pitch_hz"]
+        step_s = evidence["overview"]["duration_s"] / len(pitches)
+        runs = groupby(range(len(pitches)), key=lambda column: bool(pitches[column]))
+        voiced = (list(columns) for has_pitch, columns in runs if has_pitch)
+        return [Moment(run[0] * step_s, (run[-1] + 1) * step_s) for run in voiced]
+
+    def highlights(self, evidence: dict[str, Any]) -> Sequence[Moment]:
+        vowel = evidence["vowel"]
+        return [Moment(vowel["start_s"], vowel["end_s"])] if vowel else []
 
     def table(self, evidence: dict[str, Any]) -> list[dict[str, Any]]:
         features, in_band = evidence["features"], evidence["telephone_band"]

@@ -6,12 +6,14 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
 from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
 
 from pipeline.errors import InputError
 from reviewapp.analysis.views.playback import moment_asked
 from reviewapp.review import blinding
-from reviewapp.review.corrections import correct_measurement
+from reviewapp.review.corrections import correct_measurement, latest_job
 from reviewapp.review.forms import CorrectionForm
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, ReadingMode, Role
@@ -37,9 +39,19 @@ def correct(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse
     try:
         if not form.is_valid():
             raise InputError("bad_correction", "The correction did not arrive whole.")
-        correct_measurement(case, member, **form.cleaned_data)
+        if not correct_measurement(case, member, **form.cleaned_data):
+            messages.success(request, "Measured again with your correction.")
     except InputError as error:
         messages.error(request, error.message)
-    else:
-        messages.success(request, "Measured again with your correction.")
     return redirect("case", member.study_id, case.id)
+
+
+@for_roles(Role.EXPERT)
+@require_safe
+def correction(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
+    """The progress of a correction that a worker makes."""
+    case = get_object_or_404(blinding.readable_cases(member), id=case_id)
+    job = latest_job(case)
+    if not (job and job.is_active):
+        return HttpResponseClientRefresh()
+    return TemplateResponse(request, "review/_correcting.html", {"case": case, "correcting": job})

@@ -13,8 +13,7 @@ from reviewapp.annotations import revisions
 from reviewapp.annotations.summary import summarise
 from reviewapp.forms import refusals_on, submitted
 from reviewapp.paging import page_of
-from reviewapp.plots import for_evidence
-from reviewapp.review import blinding, leases, routing, verdicts
+from reviewapp.review import blinding, corrections, leases, routing, verdicts
 from reviewapp.review.forms import VerdictForm
 from reviewapp.review.models import Case, Verdict
 from reviewapp.review.visits import visits_around
@@ -75,6 +74,7 @@ def read_case(request: HttpRequest, member: Member, case_id: UUID) -> HttpRespon
         "mode": mode,
         "form": form,
         "correctable": is_open,
+        "correcting": lambda: corrections.latest_job(case),
         "is_open": is_open,
         "taking_back": taking_back,
         "verdict": own,
@@ -87,8 +87,7 @@ def read_case(request: HttpRequest, member: Member, case_id: UUID) -> HttpRespon
         "following": leases.reserve_following(member, case) if is_open else None,
         "others_waiting": blinding.open_to(member).exclude(id=case.id).count(),
     }
-    page = TemplateResponse(request, "review/case.html", context)
-    return for_evidence(case.recording.assessment, page)
+    return TemplateResponse(request, "review/case.html", context)
 
 
 @for_roles(Role.EXPERT)

@@ -40,19 +40,17 @@ def visits_around(member: Member, case: Case) -> Visits | None:
     to read blinded is left out, since this would tie it to a participant whom they now know.
     """
     recording = case.recording
-    others = member.study.cases.filter(
-        recording__participant=recording.participant_id, recording__kind=recording.kind
-    ).exclude(id=case.id)
+    others = case.participant.cases.filter(kind=case.kind).exclude(id=case.id)
     if blinding.is_blinded(member):
-        others = others.exclude(id__in=blinding.open_to(member))
+        others = others.exclude(id__in=blinding.could_read(member))
     nearest = sorted(
         others.select_related("recording__participant", "prediction", "corrected"),
-        key=lambda other: abs(other.recording.created_at - recording.created_at),
+        key=lambda other: abs(other.recording.day - recording.day),
     )[: MOST_VISITS - 1]
     if not nearest:
         return None
     blinding.record_sightings(member, nearest, Sighting.Part.FIGURES)
-    cases = sorted([case, *nearest], key=lambda each: each.recording.created_at)
+    cases = sorted([case, *nearest], key=lambda each: (each.recording.day, each.created_at))
     figures = (recording.assessment.figures(_evidence(each)) for each in cases)
     columns = [{figure.name: figure.value for figure in visit} for visit in figures]
     names = dict.fromkeys(name for column in columns for name in column)

@@ -10,7 +10,6 @@ from django.views.decorators.http import require_POST
 
 from reviewapp.annotations.summary import summaries_for
 from reviewapp.forms import refusals_on
-from reviewapp.plots import for_evidence
 from reviewapp.review import blinding, routing
 from reviewapp.signoff import signing
 from reviewapp.signoff.forms import SignatureForm
@@ -82,5 +81,4 @@ def report(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
         "signed": decisions.order_by("-created_at"),
         "now": timezone.now(),
     }
-    page = TemplateResponse(request, "signoff/report.html", context)
-    return for_evidence(case.recording.assessment, page)
+    return TemplateResponse(request, "signoff/report.html", context)

@@ -1,5 +1,8 @@
 // Lets an expert move, add and delete gait events, or pick another person, and sends the result.
 
+import { rest } from "./keys.js";
+import { leaving } from "./leaving.js";
+
 const NUDGES_S = { ArrowLeft: -1 / 60, ArrowRight: 1 / 60 };
 
 /** `bars` is the strip's markers and what can be done to them. */
@@ -47,6 +50,10 @@ export function allowCorrections(section, timeline, bars) {
   }
 
   panel.addEventListener("toggle", showMode);
+  document.addEventListener("visited", ({ detail }) => {
+    const [marker] = [...bars.events].find(([, event]) => event.time_s === detail.start_s) ?? [];
+    if (panel.open) marker?.focus({ preventScroll: true });
+  }, { signal: leaving() });
   layer.addEventListener("focusin", (event) => select(event.target));
   layer.addEventListener("pointerdown", (event) => {
     if (!panel.open) return;
@@ -63,6 +70,7 @@ export function allowCorrections(section, timeline, bars) {
     if (!panel.open || event.altKey || event.metaKey) return;
     if (event.key in NUDGES_S) move(selected, bars.events.get(selected).time_s + NUDGES_S[event.key]);
     else if (event.key === "Delete" || event.key === "Backspace") removeSelected();
+    else if (event.key === "Escape") rest();
     else return;
     event.preventDefault();
   });

@@ -9,7 +9,7 @@ const OWN_USE = {
   "→": "[type=radio], video, audio",
 };
 
-const controls = () => [...document.querySelectorAll("[data-keys]")].filter((each) => !each.closest("details:not([open])"));
+const controls = () => [...document.querySelectorAll("[data-keys]")].filter((each) => !each.matches("details:not([open]) :not(summary)"));
 
 /** Take the focus off any control, so that Space plays and Enter records. */
 export const rest = () => document.querySelector("main").focus({ preventScroll: true });

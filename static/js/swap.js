@@ -4,8 +4,6 @@ import { deliver } from "./connection.js";
 import { rest } from "./keys.js";
 import { leave, player } from "./leaving.js";
 
-const librariesOf = (page) => [...page.scripts].filter((script) => !script.type).map((script) => script.src);
-const libraries = librariesOf(document);
 const unsaved = new Set();
 let preloaded;
 let visits = 0;
@@ -34,8 +32,6 @@ export async function visit(url, options, accepted) {
     if (!response.ok || !page.querySelector(".study-name")) return location.reload();
     leave();
     if (response.redirected) accepted?.();
-    // A library such as plotly also needs a content policy that only a new document can have.
-    if (librariesOf(page).some((library) => !libraries.includes(library))) return location.replace(response.url);
     history.replaceState(null, "", response.url);
     await show(page);
   } finally {

@@ -2,7 +2,7 @@
 
 import { clock } from "./timeline.js";
 
-const SHORTEST_VIEW_S = 2;
+const SHORTEST_VIEW_S = 1;
 
 const tools = document.getElementById("zoom");
 const duration = Number(tools.dataset.duration);

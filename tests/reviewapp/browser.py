@@ -1,8 +1,10 @@
 """Chromium, and the steps that every visit to a new installation begins with."""
 
+import json
 import shutil
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from tests.needs import need
@@ -44,3 +46,44 @@ def found_a_study(page, first_account):
     go(page, "Create a study")
     page.get_by_label("Name").fill("Pilot")
     press(page, "Create study")
+
+
+def axe_findings(page):
+    """The serious and critical violations of the page as it stands, in dark and in light."""
+    findings = []
+    for scheme, only in (("dark", {"runOnly": ["color-contrast"]}), ("light", {})):
+        page.emulate_media(color_scheme=scheme)
+        results = Axe().run(page, options={"resultTypes": ["violations"], **only})
+        findings += [
+            f"{violation['id']} ({scheme}) at {node['html'][:160]}"
+            for violation in results.response["violations"]
+            for node in violation["nodes"]
+            if node["impact"] in ("serious", "critical")
+        ]
+    return findings
+
+
+class Station:
+    """A served site. `furnish` is given each study's recordings, as pairs of kind and file."""
+
+    def __init__(self, site, browser, furnish, studies):
+        self.site, self.browser, self.errors = site, browser, []
+        files = {name: [(k, str(path)) for k, path in each] for name, each in studies.items()}
+        furnished = json.loads(site.call(furnish, files))
+        site.serve()
+        self.sessions, self.studies = furnished["sessions"], furnished["studies"]
+
+    def address(self, study, path=""):
+        return f"{self.site.links[0].rstrip('/')}/{self.studies[study]['path']}{path}"
+
+    def case(self, study, number=0):
+        return self.address(study, f"queue/{self.studies[study]['cases'][number]}/")
+
+    def page(self, user=1, **options):
+        """A new browser, signed in as the founder (0) or as the expert (1)."""
+        context = self.browser.new_context(**options)
+        session = {"name": "motorlens_session", "value": self.sessions[user]}
+        context.add_cookies([session | {"url": self.site.links[0]}])
+        page = context.new_page()
+        page.on("pageerror", lambda error: self.errors.append(error))
+        return page

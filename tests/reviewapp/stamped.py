@@ -34,6 +34,17 @@ READ_SCREEN = f"""() => {{
   const face = ((moment / ink) * {HEIGHT}) / canvas.height;
   return {{ frame, face, playhead_s: share * strip.dataset.duration }};
 }}"""
+# Read as each frame is presented, just after the overlay has drawn it. In between, the video runs
+# on in another thread, so a busy machine would pair a later frame with this drawing.
+READ_WHILE_PLAYING = f"""() => new Promise((done) => {{
+  const played = [];
+  player.requestVideoFrameCallback(function note(_, {{ mediaTime }}) {{
+    played.push([mediaTime, ({READ_SCREEN})().face]);
+    player.requestVideoFrameCallback(note);
+  }});
+  player.addEventListener("ended", () => done(played));
+  player.play();
+}})"""
 
 
 def face_shift_px(frame):

@@ -5,10 +5,13 @@ from pathlib import Path
 from threading import Event
 from unittest.mock import patch
 
+import numpy as np
 from django.conf import settings
 from django.core.management import call_command
 from django.test import Client
 
+from pipeline.synthetic.portrait import Portrait
+from pipeline.synthetic.repertoire import peak
 from reviewapp.accounts.credentials import create_account
 from reviewapp.accounts.models import User
 from reviewapp.analysis import child, ingest, isolation, jobs, work
@@ -37,6 +40,13 @@ def add_file(study, content, file_name, *details, **more):
         return ingest.add_recording(study, ingest.Arrival(path, file_name), said, None)
 
 
+def two_people(controls):
+    """Pictures of someone large who sits still, and on the right someone whom the controls move."""
+    still = Portrait((360, 360)).draw(peak({}))
+    for face in map(Portrait((280, 280)).draw, controls):
+        yield np.hstack([still, np.pad(face[:, ::-1], ((80, 0), (0, 0), (0, 0)))])
+
+
 def furnish(studies):
     """Run inside the site. Prints each study's cases, and a session for each of two users."""
     call_command("migrate", verbosity=0)
@@ -63,29 +73,3 @@ def furnish(studies):
 
 def _add(study, kind, path):
     return add_file(study, path.read_bytes(), path.name, kind, "P1")
-
-
-class Station:
-    """`studies` maps each study's name to its recordings, as pairs of kind and file."""
-
-    def __init__(self, site, browser, studies):
-        self.site, self.browser, self.errors = site, browser, []
-        files = {name: [(k, str(path)) for k, path in each] for name, each in studies.items()}
-        furnished = json.loads(site.call(furnish, files))
-        site.serve()
-        self.sessions, self.studies = furnished["sessions"], furnished["studies"]
-
-    def address(self, study, path=""):
-        return f"{self.site.links[0].rstrip('/')}/{self.studies[study]['path']}{path}"
-
-    def case(self, study, number=0):
-        return self.address(study, f"queue/{self.studies[study]['cases'][number]}/")
-
-    def page(self, user=1, **options):
-        """A new browser, signed in as the founder (0) or as the expert (1)."""
-        context = self.browser.new_context(**options)
-        session = {"name": "motorlens_session", "value": self.sessions[user]}
-        context.add_cookies([session | {"url": self.site.links[0]}])
-        page = context.new_page()
-        page.on("pageerror", lambda error: self.errors.append(error))
-        return page

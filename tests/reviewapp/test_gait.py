@@ -1,11 +1,10 @@
-"""Gait through the application: corrections, severity, height, the command and a browser."""
+"""Gait through the application: corrections, severity, height and the command."""
 
 import json
 import re
 
 import pytest
 from django.db import DatabaseError, transaction
-from playwright.sync_api import expect
 
 from pipeline import archive
 from pipeline.errors import InputError
@@ -16,11 +15,9 @@ from reviewapp.audit.models import Entry
 from reviewapp.review.models import Case, Verdict
 from reviewapp.review.verdicts import record_verdict
 from reviewapp.studies.models import Participant, Study
-from reviewapp.studies.setup import create_study
 from tests.pipeline.gait.tables import stride_rows, write_table
 from tests.pipeline.gait.tracks import measured, track_of
-from tests.reviewapp.conftest import PASSWORD, browser_of, make_user, run_jobs, url
-from tests.reviewapp.servers import wait_for
+from tests.reviewapp.conftest import browser_of, run_jobs, url
 from tests.reviewapp.stations import add_file, in_process
 
 
@@ -173,73 +170,3 @@ def test_the_command_keeps_its_contract(site, clip, table, tmp_path):
     summary = site.manage("analyze", tmp_path / "out" / "walk.csv", "--kind", "gait")
     assert re.search(r"Stride time +1\.[45]\d s \(above controls", summary)
     assert "Months since diagnosis" in summary
-
-
-def found_a_study():
-    create_study(Study(name="Pilot"), make_user("founder"))
-
-
-def test_from_upload_through_a_correction_to_a_verdict_in_a_browser(site, clip, page):
-    site.serve()
-    site.call(found_a_study)
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error))
-    page.on("console", lambda line: line.type == "error" and errors.append(line.text))
-
-    def click(role, name):
-        page.get_by_role(role, name=name, exact=True).click()
-
-    page.goto(site.links[0])
-    page.get_by_label("Email").fill("founder@example.org")
-    page.get_by_label("Password").fill(PASSWORD)
-    click("button", "Sign in")
-    click("link", "Pilot")
-    click("link", "Upload recordings")
-    page.get_by_role("radio", name="Gait").check()
-    page.locator("#files").set_input_files(clip)
-    click("button", "Upload")
-    expect(page.locator(".state.waiting")).to_have_count(1)
-
-    click("link", "Review")
-    click("link", "Review next")
-    expect(page.locator("#player")).to_have_js_property("readyState", 4)
-    expect(page.locator(".evidence-plot .subplot")).to_have_count(3)
-    page.evaluate("player.currentTime = 3.2")  # Both feet are down from 2.85 s to 3.15 s.
-    expect(page.locator("#footfalls output")).to_have_text("3.20 s · left stance · right swing")
-    painted = "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean)"
-    wait_for(lambda: page.locator(".stage canvas").evaluate(painted))
-
-    def events():
-        return json.loads(page.locator("#gait-evidence").text_content())["events"]
-
-    before = events()
-    page.get_by_text("Correct the events").click()
-    markers = page.locator(".events button")
-    markers.nth(4).hover()
-    box = markers.nth(4).bounding_box()
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] / 2 + 11, box["y"] + 5)
-    page.mouse.up()
-    markers.nth(6).press("ArrowLeft")
-    markers.last.press("Delete")
-    page.get_by_role("slider").press("Home")
-    click("button", "Right off")
-    expect(page.get_by_role("button", name="Record verdict")).to_be_disabled()
-    click("button", "Save events")
-    expect(page.get_by_text("Corrected by Founder")).to_be_visible()
-    added, *kept = events()
-    assert added == {"time_s": 0, "side": "right", "type": "toe_off"}
-    moved_s = [new["time_s"] - old["time_s"] for new, old in zip(kept, before[:-1], strict=True)]
-    assert moved_s == pytest.approx(
-        [0, 0, 0, 0, 0.1, 0, -1 / 60] + [0] * (len(kept) - 7), abs=0.012
-    )
-
-    page.get_by_label("ALS", exact=True).check()
-    page.get_by_label("Months since diagnosis").fill("14")
-    click("button", "Record verdict")
-    page.locator("#previous").get_by_role("link", name="Case").click()
-    expect(page.get_by_text("Months since diagnosis: 14")).to_be_visible()
-    expect(page.get_by_role("heading", name="Prediction")).to_be_visible()
-    click("link", "Log")
-    expect(page.locator("summary", has_text="Corrected a measurement")).to_have_count(1)
-    assert errors == []

@@ -40,6 +40,7 @@ WHO_MAY = {
     "playback": ("get", {C, E}),
     "overlay": ("get", {C, E}),
     "correct": ("post", {E}),
+    "correction": ("get", {E}),
     "frames": ("get", {C, E}),
     "queue": ("get", {E}),
     "next_case": ("get", {E}),

@@ -1,6 +1,7 @@
 """The review page in Chromium, on a real server."""
 
 import csv
+import json
 import re
 import shutil
 
@@ -12,13 +13,25 @@ from pipeline.synthetic.anatomy import CONTROLS
 from pipeline.synthetic.behaviour import Behaviour, Movement
 from pipeline.synthetic.recordings import render_behaviour, render_tics
 from pipeline.synthetic.repertoire import TICS, peak
+from pipeline.synthetic.vowels import Vowel
+from pipeline.synthetic.walks import render_walk
+from pipeline.synthetic.writer import write_video
 from tests.needs import need
+from tests.reviewapp.browser import Station, axe_findings
 from tests.reviewapp.servers import Site, wait_for
-from tests.reviewapp.stamped import READ_SCREEN, STAMPED, STAMPS_S, face_shift_px, stamped
-from tests.reviewapp.stations import PASSWORD, Station
+from tests.reviewapp.stamped import (
+    READ_SCREEN,
+    READ_WHILE_PLAYING,
+    STAMPED,
+    STAMPS_S,
+    face_shift_px,
+    stamped,
+)
+from tests.reviewapp.stations import PASSWORD, furnish, two_people
 
 PATIENCE_MS = 30_000
 RACE_CASES = 7
+INKED = "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean)"
 
 
 def scripted_tics():
@@ -40,10 +53,16 @@ def station(tmp_path_factory):
     studies = {"keys": [("tics", folder / "tics.mp4")], "race": brief, "draft": brief[:1]}
     studies["clock"] = [("tics", stamped(folder / name, name)) for name in STAMPED]
     studies["marks"] = studies["keys"]
+    write_video(folder / "two.mp4", two_people(scripted_tics().controls(np.arange(125) / 25)), 25)
+    render_walk(folder / "walk.mp4", "als", seed=3, steps=11, passes=1)
+    Vowel(duration_s=4).write(folder / "vowel.wav")
+    files = {"tics": "two.mp4", "gait": "walk.mp4", "voice": "vowel.wav"}
+    studies["kinds"] = [(kind, folder / name) for kind, name in files.items()]
+    studies["events"] = [("gait", folder / "walk.mp4")]
     site = Site(folder)
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield Station(site, playwright.chromium.launch(executable_path=chromium), studies)
+        yield Station(site, playwright.chromium.launch(executable_path=chromium), furnish, studies)
     site.press_ctrl_c()
 
 
@@ -108,6 +127,119 @@ def test_the_keys_drive_the_player(station):
 
     press(page, "?")
     expect(page.get_by_role("dialog")).to_contain_text("Forward one frame")
+
+
+def read_tics(page):
+    expect(page.locator("#people")).to_contain_text("2 people were in view. Person 1 was measured")
+    assert page.evaluate("JSON.parse(moments.textContent).events") == []
+    press(page, "w")
+    wait_for(lambda: any(c.evaluate(INKED) for c in page.locator(".stage canvas").all()))
+    press(page, "j")
+    expect(page.get_by_role("progressbar", name="Measuring again")).to_be_visible()
+    expect(page.get_by_text("Person 2 of 2 was picked by two")).to_be_visible()
+    ready(page)
+    press(page, "n")
+    expect(page.locator("#strip-reading")).to_contain_text(re.compile(r"0:03 .* brows"))
+    press(page, "a")
+    expect(page.locator("#annotation-summary")).to_contain_text("brows (1)")
+    press(page, "1")
+
+
+def gait_events(page):
+    return json.loads(page.locator("#gait-evidence").text_content())["events"]
+
+
+def read_gait(page):
+    expect(page.locator(".charts polyline")).to_have_count(4)
+    wait_for(lambda: page.locator(".stage canvas").evaluate(INKED))
+    before = gait_events(page)
+    press(page, "e", "n", "n", "n")
+    assert position(page) == pytest.approx(before[2]["time_s"], abs=0.002)
+    press(page, "ArrowLeft", "n", "n", "Delete")
+    expect(page.get_by_role("button", name="Record verdict")).to_be_disabled()
+    press(page, "j")
+    expect(page.get_by_text("Corrected by two")).to_be_visible()
+    before[2]["time_s"] -= 1 / 60
+    del before[3]
+    assert gait_events(page) == [pytest.approx(event, abs=1e-3) for event in before]
+    ready(page)
+    press(page, "n", "n", "n", "n")
+    loops_and_zooms(page)
+    press(page, "4", "g")
+    page.keyboard.type("14")
+    press(page, "Escape")
+
+
+def read_voice(page):
+    wait_for(lambda: page.locator("#sound canvas").evaluate(INKED))
+    expect(page.get_by_role("row", name="Jitter, local")).to_contain_text(" to ")
+    press(page, "ArrowRight", "ArrowRight", "p")
+    assert position(page) < 1
+    press(page, "ArrowRight")
+    expect(page.locator("#sound-reading")).to_contain_text("Hz")
+    loops_and_zooms(page)
+    press(page, "2")
+
+
+def loops_and_zooms(page):
+    width = page.locator(".track").bounding_box()["width"]
+    press(page, "+", "l", *">>>>")
+    assert page.locator(".track").bounding_box()["width"] == pytest.approx(2 * width, abs=2)
+    expect(page.locator("#player")).to_have_js_property("seeking", False)
+    press(page, "Space")
+    page.evaluate("new Promise((done) => player.addEventListener('seeked', done))")
+    expect(page.locator("#player")).to_have_js_property("paused", False)
+
+
+def ready(page):
+    page.wait_for_load_state()
+    expect(page.locator("#player")).to_have_js_property("readyState", 4)
+
+
+def test_each_kind_is_reviewed_by_keyboard_alone(station):
+    readers = {"tics": read_tics, "gait": read_gait, "voice": read_voice}
+    page = station.page()
+    page.goto(station.address("kinds", "queue/"))
+    press(page, "Enter")
+    ready(page)
+    while readers:
+        case = settled(page)
+        page.evaluate("player.pause(), player.currentTime = 0")
+        assert axe_findings(page) == []
+        readers.pop(page.evaluate("transport.dataset.kind"))(page)
+        page.evaluate("window.sameDocument = true")
+        press(page, "Enter")
+        expect(page.locator("#previous")).to_contain_text(case)
+        assert page.evaluate("window.sameDocument")
+        if readers:
+            wait_for(lambda: position(page) > 0)
+    assert station.site.sql(
+        "SELECT v.label, severity FROM review_verdict v JOIN review_case c ON c.id = case_id "
+        "JOIN studies_study s ON s.id = c.study_id WHERE s.name = 'kinds' ORDER BY v.label"
+    ) == [("als", 14), ("control", None), ("tourette", None)]
+
+
+def test_gait_events_are_dragged_and_added_by_pointer(station):
+    page = station.page()
+    page.goto(station.case("events"))
+    ready(page)
+    page.evaluate("player.currentTime = 3.2")  # Both feet are down from 2.85 s to 3.15 s.
+    expect(page.locator("#footfalls output")).to_have_text("3.20 s · left stance · right swing")
+    before = gait_events(page)
+    page.get_by_text("Correct the events").click()
+    marker = page.locator(".events button").nth(4)
+    marker.hover()
+    box = marker.bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2 + 11, box["y"] + 5)
+    page.mouse.up()
+    page.get_by_role("slider").press("Home")
+    page.get_by_role("button", name="Right off").click()
+    page.get_by_role("button", name="Save events").click()
+    expect(page.get_by_text("Corrected by two")).to_be_visible()
+    before[4]["time_s"] += 0.1
+    added = {"time_s": 0, "side": "right", "type": "toe_off"}
+    assert gait_events(page) == [pytest.approx(event, abs=0.012) for event in (added, *before)]
 
 
 def test_two_experts_race_and_each_case_is_read_once(station):
@@ -175,22 +307,22 @@ def test_the_frame_the_overlay_and_the_timeline_agree(name, station):
     expect(page.locator("#player")).to_have_js_property("readyState", 4)
     press(page, "o")
 
-    def screen(frame):
-        """Wait for a frame to be shown with its overlay, and read both."""
-
-        def shown():
-            seen = page.evaluate(READ_SCREEN)
-            return seen["frame"] == frame and seen["face"] > 0 and seen
-
-        return wait_for(shown, seconds=10)
-
-    origin_px = screen(0)["face"]
+    first = wait_for(lambda: (seen := page.evaluate(READ_SCREEN))["face"] > 0 and seen)
+    assert first["frame"] == 0
+    origin_px = first["face"]
 
     def check(frame):
-        page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done, 50)))")
-        seen = screen(frame)
-        assert seen["face"] - origin_px == pytest.approx(face_shift_px(frame), abs=2.5)
-        assert STAMPS_S[frame] - 0.005 <= seen["playhead_s"] < STAMPS_S[frame + 1]
+        """The picture, the overlay and the playhead each get there in their own time."""
+
+        def agree():
+            seen = page.evaluate(READ_SCREEN)
+            return (
+                seen["frame"] == frame
+                and seen["face"] - origin_px == pytest.approx(face_shift_px(frame), abs=2.5)
+                and STAMPS_S[frame] - 0.005 <= seen["playhead_s"] < STAMPS_S[frame + 1]
+            )
+
+        wait_for(agree, seconds=10)
 
     for frame in (40, 7, 23):
         page.evaluate(f"player.currentTime = {(STAMPS_S[frame] + STAMPS_S[frame + 1]) / 2}")
@@ -199,10 +331,11 @@ def test_the_frame_the_overlay_and_the_timeline_agree(name, station):
         press(page, key)
         check(frame)
 
-    press(page, "Space")
-    while (seen := page.evaluate(READ_SCREEN))["frame"] < len(STAMPS_S) - 2:
-        nearby = [face_shift_px(seen["frame"] + step) for step in (-1, 0, 1)]
-        assert min(nearby) - 2.5 < seen["face"] - origin_px < max(nearby) + 2.5
+    played = page.evaluate(READ_WHILE_PLAYING)
+    assert len(played) > 2
+    for time_s, face in played:
+        frame = np.abs(np.subtract(STAMPS_S, time_s)).argmin()
+        assert face - origin_px == pytest.approx(face_shift_px(frame), abs=2.5)
 
 
 def test_marks_are_made_adjusted_and_deleted_by_key_and_pointer(station):

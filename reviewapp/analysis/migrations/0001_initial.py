@@ -247,6 +247,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("analysis", "Analysis"),
+                            ("correction", "Correction"),
                             ("playback", "Playback"),
                             ("demo", "Demo"),
                             ("comparison", "Comparison"),

@@ -11,7 +11,6 @@ from reviewapp.analysis import jobs
 from reviewapp.analysis.models import Job
 from reviewapp.annotations.summary import summaries_for
 from reviewapp.paging import page_of, search_term
-from reviewapp.plots import for_evidence
 from reviewapp.review import blinding
 from reviewapp.review.models import Case
 from reviewapp.review.visits import visits_around
@@ -76,8 +75,7 @@ def detail(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResp
         context["visits"] = visits_around(member, case)
         context["watching"] = member.is_coordinator
         context["routings"] = case.routings.order_by("created_at")
-    page = TemplateResponse(request, "analysis/recording.html", context)
-    return for_evidence(recording.assessment, page)
+    return TemplateResponse(request, "analysis/recording.html", context)
 
 
 @for_roles(Role.COORDINATOR, Role.AUDITOR)
