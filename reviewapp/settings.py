@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "reviewapp.annotations",
     "reviewapp.audit",
     "reviewapp.comparison",
+    "reviewapp.imports",
     "reviewapp.review",
     "reviewapp.signoff",
     "reviewapp.studies",

@@ -12,11 +12,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import charset_normalizer
+import chardet
 
 from pipeline.errors import InputError
 from pipeline.tables.limits import (
     KEPT_ROWS,
+    MAX_BYTES,
     MAX_COLUMNS,
     MAX_ROWS,
     TITLE_ROWS,
@@ -55,6 +56,13 @@ def read_sheets(path: Path) -> Iterator[list[Row]]:
         raise InputError("not_table", f"The table cannot be read: {error}.") from error
 
 
+def code_page(path: Path) -> str:
+    """The encoding of a text file that is not in Unicode. That is a guess, worth telling."""
+    content = path.read_bytes()
+    encoding = "" if content.startswith(WORKBOOK_MARKS) else _encoding(content)
+    return "" if encoding.lower().startswith(("ascii", "utf")) else encoding
+
+
 def _filled(rows: Iterable[Row]) -> list[Row]:
     filled = []
     for line, cells in islice((row for row in rows if "".join(row.cells).strip()), KEPT_ROWS):
@@ -83,11 +91,16 @@ def _workbook_sheets(content: bytes) -> list[list[Row]]:
     return [[Row(*row) for row in rows] for rows in answer["sheets"]]
 
 
+def _encoding(content: bytes) -> str:
+    """charset-normalizer misreads most Western sheets in which only a few words have accents."""
+    era = chardet.EncodingEra.MODERN_WEB
+    if encoding := chardet.detect(content, encoding_era=era, max_bytes=MAX_BYTES)["encoding"]:
+        return encoding
+    raise InputError("not_table", "The file is not a table in CSV, a workbook or ARFF.")
+
+
 def _text_rows(content: bytes) -> Iterator[Row]:
-    decoded = charset_normalizer.from_bytes(content).best()
-    if decoded is None:
-        raise InputError("not_table", "The file is not a table in CSV, a workbook or ARFF.")
-    text = str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+    text = content.decode(_encoding(content), "replace").replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > MAX_LINES:
         raise over(f"{MAX_ROWS:,} rows")
     if max(map(len, text.split("\n"))) > MAX_LINE_LENGTH:

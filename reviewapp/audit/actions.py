@@ -36,6 +36,7 @@ class Action(TextChoices):
     ERASED = "participant.erased", "Erased a participant"
     FILES_ERASED = "participant.files_erased", "Removed an erased participant's files"
     UPLOADED = "recording.uploaded", "Added a recording"
+    DESCRIBED = "recording.described", "Filled in a recording's details"
     ANALYSED = "recording.analysed", "Analysed a recording"
     PLAYBACK_MADE = "recording.playback_made", "Made a playback copy"
     VIEWED = "recording.viewed", "Opened a recording's picture or sound"

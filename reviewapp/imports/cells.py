@@ -23,7 +23,7 @@ _SPELLINGS = {
     "control": "hc, ctrl, ctl, healthy, healthy volunteer, normal, normal control",
 }
 _UNKNOWN = {"unknown", "not known", "not recorded", "not stated", "unk", "\N{EM DASH}"}
-_HEIGHT = re.compile(r"([\d.,]+) ?(mm|cm|m|in|)(?:ch|ches|eters?|etres?)?")
+_HEIGHT = re.compile(r"([\d.,]+(?:e[-+]?\d+)?) ?(mm|cm|m|in|)(?:ch|ches|eters?|etres?)?")
 _FEET = re.compile(r"(\d) ?(?:'|’|ft) ?(\d\d?)? ?(?:\"|”|''|in)?")  # noqa: RUF001
 _YEARS = re.compile(r" ?(?:y|yo|yrs?|years?(?: old)?)\.?$", re.IGNORECASE)
 
@@ -69,6 +69,11 @@ def text(cell: str) -> str:
     return words
 
 
+def label(cell: str) -> str:
+    """A visit or a pair. pandas writes 2 as `2.0` in a column that has blanks."""
+    return re.sub(r"^(\d+)[.,]0$", r"\1", text(cell))
+
+
 def age(cell: str) -> int:
     """In completed years."""
     youngest, oldest = AGE_RANGE
@@ -82,9 +87,10 @@ def height_cm(cell: str, header: str) -> float:
     """The unit is the cell's, or else plain from the size, or else the header's."""
     shortest, tallest = HEIGHT_RANGE_CM
     candidates: Iterable[float] = ()
-    if feet := _FEET.fullmatch(cell.casefold()):
+    plain = " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
+    if feet := _FEET.fullmatch(plain):
         candidates = [(12 * int(feet[1]) + int(feet[2] or 0)) * CM_PER_UNIT["in"]]
-    elif height := _HEIGHT.fullmatch(" ".join(cell.casefold().split())):
+    elif height := _HEIGHT.fullmatch(plain):
         candidates = (
             number * CM_PER_UNIT[height[2] or _unit(number, header)]
             for number in _numbers(height[1])

@@ -1,9 +1,10 @@
 """What an import would do, from the sheet, the folder's listing and what the study holds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
+from uuid import UUID
 
 from pipeline.errors import InputError
 from pipeline.media.limits import check_size
@@ -12,6 +13,7 @@ from reviewapp.imports.columns import FIELDS
 from reviewapp.imports.matching import Folder, is_clutter, parts_of, usual_kind
 from reviewapp.imports.problems import Problem
 from reviewapp.imports.sheet import Entry, Sheet
+from reviewapp.studies.codes import key_of
 
 OF_THE_PERSON = ("sex", "height", "diagnosis", "matched_pair")
 OF_THE_RECORDING = ("visit", "date", "condition")
@@ -26,7 +28,7 @@ Values = dict[str, Any]
 class Stored:
     """A recording that the study has."""
 
-    id: str
+    id: UUID
     sha256: str
     size_bytes: int
     fingerprint: str
@@ -35,7 +37,7 @@ class Stored:
 
 @dataclass(frozen=True)
 class Holdings:
-    """What a study has of the sheet's people, by their codes in lower case, and of its files."""
+    """What a study has of the sheet's people, by the keys of their codes, and of its files."""
 
     people: dict[str, Values] = field(default_factory=dict)
     refusals: dict[str, str] = field(default_factory=dict)
@@ -55,18 +57,26 @@ class Item:
     fills_blanks: bool = False
     """The study has the recording, but not all that the sheet says of it."""
 
+    @property
+    def person(self) -> str:
+        return key_of(self.values["participant"])
+
 
 class Plan:
-    """`fingerprint` is asked only about files as large as another, and may not know them yet."""
+    """The `items` that can be imported, and the `problems` of the rest.
+
+    `holdings` is asked about the sheet's people and its files' sizes. `fingerprint` is asked only
+    about files as large as another, and may not know them yet.
+    """
 
     def __init__(
         self,
         sheet: Sheet,
         sizes: Mapping[str, int],
-        holdings: Holdings,
+        holdings: Callable[[Collection[str], Collection[int]], Holdings],
         fingerprint: Callable[[str], str | None],
     ) -> None:
-        self.sheet, self._holdings = sheet, holdings
+        self.sheet = sheet
         self._sizes = {path: size for path, size in sizes.items() if not is_clutter(path)}
         self._found: list[Problem] = []
         self._people = _grouped(sheet.entries, lambda entry: entry.person)
@@ -76,6 +86,7 @@ class Plan:
 
         self._check_rows()
         paths = self._match_files()
+        self._holdings = holdings(self._people.keys(), {sizes[path] for path in paths.values()})
         shared = {code: self._agreed(code, entries) for code, entries in self._people.items()}
         items = [
             item
@@ -88,9 +99,7 @@ class Plan:
         self.problems = sorted(problems, key=lambda problem: (problem.row is None, problem.row))
         held = {problem.row for problem in self.problems if problem.holds_back}
         self.items = [
-            item
-            for item in items
-            if item.row not in held and shared[item.values["participant"].lower()] is not None
+            item for item in items if item.row not in held and shared[item.person] is not None
         ]
         listed = sum("file" in entry.values.keys() | entry.unread for entry in sheet.entries)
         self.held_back = listed - len(self.items)
@@ -213,8 +222,8 @@ class Plan:
             self._check_copies(copies)
 
     def _fits_stored(self, item: Item, earlier: list[Stored]) -> bool:
-        code = item.values["participant"].lower()
-        own = [each for each in earlier if each.values["participant"].lower() == code]
+        code = item.person
+        own = [each for each in earlier if key_of(each.values["participant"]) == code]
         if not own:
             message = (
                 f"The study has this file, for participant {earlier[0].values['participant']}."
@@ -232,7 +241,7 @@ class Plan:
 
     def _check_copies(self, copies: list[Item]) -> None:
         """One content may serve two assessments, but never two people: whose would it be?"""
-        people = _grouped(copies, lambda item: item.values["participant"].lower())
+        people = _grouped(copies, lambda item: item.person)
         if len(people) > 1:
             one, another, *_ = people.values()
             for own in people.values():

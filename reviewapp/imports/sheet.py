@@ -1,6 +1,7 @@
 """From a cohort sheet to what each of its rows says, and what must be asked about it."""
 
 from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -9,11 +10,12 @@ from typing import Any
 from pipeline.errors import InputError
 from pipeline.tables import dates
 from pipeline.tables.limits import TITLE_ROWS, check_rows
-from pipeline.tables.sheets import Row, read_sheets
+from pipeline.tables.sheets import Row, code_page, read_sheets
 from pipeline.tables.table import first_full_row, is_footer, is_summary
 from reviewapp.imports import cells, columns
 from reviewapp.imports.columns import FIELDS, REQUIRED
 from reviewapp.imports.problems import Problem
+from reviewapp.studies.codes import key_of
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,15 @@ class Answers:
     kind: str = ""
     """For rows that name no assessment."""
 
+    def __post_init__(self) -> None:
+        choices = cells.choices()
+        _check_among(filter(None, self.columns.values()), FIELDS)
+        _check_among(self.values, choices)
+        for name, meanings in self.values.items():
+            _check_among(filter(None, meanings.values()), choices[name])
+        _check_among(filter(None, [self.date_order]), dates.ORDERS)
+        _check_among(filter(None, [self.kind]), choices["assessment"])
+
 
 @dataclass
 class Entry:
@@ -39,7 +50,7 @@ class Entry:
 
     @property
     def person(self) -> str:
-        return str(self.values.get("participant", "")).lower()
+        return key_of(self.values.get("participant", ""))
 
 
 @dataclass(frozen=True)
@@ -61,6 +72,7 @@ class Sheet:
         """A date that the rest of its column does not settle."""
 
         header, rows = _find_table(path)
+        self.code_page = code_page(path)
         self._names = _distinct(header.cells, max(len(row.cells) for row in rows))
         self._places = _places(self._names, answers)
         self.headers = {name: self._names[index] for name, index in self._places.items()}
@@ -70,16 +82,18 @@ class Sheet:
         self.columns = self._columns(rows)
 
         self._meanings = {name: cells.meanings(values) for name, values in cells.choices().items()}
+        self._told = {
+            name: {_folded(spelling): value for spelling, value in meanings.items()}
+            for name, meanings in answers.values.items()
+        }
         self.date_orders = dates.possible_orders(self._cell(row, "date") for row in rows)
         if self.is_redcap and not self.missing:
             self._spread_codes(rows)
         entries = [] if self.missing else [self._entry(row, len(header.cells)) for row in rows]
         self.entries = [entry for entry in entries if entry.values or entry.unread]
 
-    def report(self, code: str, message: str, entry: Entry, name: str) -> None:
-        """Note that a row's field cannot be used."""
-        entry.unread.add(name)
-        self.problems.append(Problem(code, message, entry.row, self.headers.get(name)))
+    def unknown_headers(self, headers: Iterable[str]) -> list[str]:
+        return [header for header in headers if _folded(header) not in map(_folded, self._names)]
 
     def _columns(self, rows: list[Row]) -> list[Column]:
         fields = {index: name for name, index in self._places.items()}
@@ -108,7 +122,8 @@ class Sheet:
                 if cell and (value := self._read(name, cell)) != "":
                     entry.values[name] = value
             except InputError as error:
-                self.report(error.code, error.message, entry, name)
+                entry.unread.add(name)
+                self.problems.append(Problem(error.code, str(error), row.line, self.headers[name]))
         if any(row.cells[width:]):
             message = "It has more cells than the header. Is there a comma outside quotes?"
             entry.unread.add("file")
@@ -130,12 +145,11 @@ class Sheet:
             case "date":
                 return self._date(cell)
             case "visit":
-                return cells.text(columns.as_visit(cell, self.headers[name]))
-        return self._choice(name, cell) if name in self._meanings else cells.text(cell)
+                return cells.label(columns.as_visit(cell, self.headers[name]))
+        return self._choice(name, cell) if name in self._meanings else cells.label(cell)
 
     def _choice(self, name: str, cell: str) -> str:
-        told = self.answers.values.get(name, {})
-        spelling = " ".join(cell.casefold().split())
+        told, spelling = self._told.get(name, {}), _folded(cell)
         if spelling not in told and (known := self._meanings[name].get(cells.squeezed(cell))):
             return known
         answer = self.spellings[name, spelling] = told.get(spelling)
@@ -161,6 +175,16 @@ class Sheet:
             message = f"{cell!r} could be {either}. Say whether the day or the month comes first."
             raise InputError("ambiguous_date", message)
         return days[0]
+
+
+def _check_among(answers: Iterable[str], allowed: Collection[str]) -> None:
+    for answer in answers:
+        if answer not in allowed:
+            raise InputError("bad_answer", f"{answer!r} is none of {', '.join(allowed)}.")
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
 
 
 def _find_table(path: Path) -> tuple[Row, list[Row]]:
@@ -203,8 +227,8 @@ def _distinct(headers: list[str], width: int) -> list[str]:
 
 
 def _places(headers: list[str], answers: Answers) -> dict[str, int]:
-    told = {header.casefold(): name for header, name in answers.columns.items()}
-    said = [told.get(header.casefold()) for header in headers]
+    told = {_folded(header): name for header, name in answers.columns.items()}
+    said = [told.get(_folded(header)) for header in headers]
     unsaid = [header if name is None else "" for header, name in zip(headers, said, strict=True)]
     places = columns.recognise(unsaid) | {name: index for index, name in enumerate(said) if name}
     return {name: places[name] for name in FIELDS if name in places}

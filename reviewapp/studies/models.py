@@ -1,11 +1,10 @@
-import unicodedata
-
 from django.db import models
 from django.utils import timezone
 
 from reviewapp.accounts.models import User
 from reviewapp.review.triage import DEFAULT_SPOT_CHECK_RATE, DEFAULT_THRESHOLD
 from reviewapp.rows import Document, ErasableRow, SealedRow
+from reviewapp.studies import codes
 
 
 class Role(models.TextChoices):
@@ -117,9 +116,7 @@ class Participant(ErasableRow):
     def __str__(self) -> str:
         return f"Erased {self.short_id}" if self.is_erased else self.code
 
-    @staticmethod
-    def key_of(code: str) -> str:
-        return unicodedata.normalize("NFKC", code).casefold()
+    key_of = staticmethod(codes.key_of)
 
     @property
     def height_m(self) -> float | None:

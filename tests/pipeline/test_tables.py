@@ -43,6 +43,20 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, spelling):
     assert_clean(read(tmp_path, SPELLINGS[spelling]))
 
 
+@pytest.mark.parametrize(
+    ("code", "encoding"),
+    [
+        *((word, "cp1252") for word in ("Zoë", "Müller", "José", "Søren", "Muñoz", "Größe")),
+        ("Łódź, wizyta początkowa", "cp1250"),
+        ("первый визит пациента", "cp1251"),
+    ],
+)
+def test_windows_code_pages_are_read(tmp_path, code, encoding):
+    text = f"participant;file;diagnosis\r\n{code};{code}.mp4;control\r\nb;b.mp4;control\r\n"
+    table = read(tmp_path, text.encode(encoding), wanted=["participant"])
+    assert table.columns["participant"] == [code, "b"]
+
+
 def test_the_workbooks_sheet_is_found_by_its_header(tmp_path):
     workbook = openpyxl.Workbook()
     workbook.active.append(["Read me first"])

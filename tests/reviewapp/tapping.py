@@ -15,6 +15,7 @@ from reviewapp.assessments.base import Assessment, DemoRecording, Figure
 
 class Tapping(Assessment):
     kind = "tapping"
+    suffixes = frozenset({".json"})
     title = "Tapping"
     labels = {"steady": "Steady", "slow": "Slow", "fading": "Fading", "uneven": "Uneven"}
     protocol = "Tap for ten seconds."

@@ -7,6 +7,7 @@ from django.utils.crypto import constant_time_compare
 from reviewapp.accounts.credentials import create_first_account, first_account_token
 from reviewapp.accounts.forms import AccountForm
 from reviewapp.forms import refusals_on, submitted
+from reviewapp.imports.destination import adopt_studies
 
 
 @login_not_required
@@ -19,6 +20,7 @@ def first_account(request: HttpRequest, token: str) -> HttpResponse:
         with refusals_on(form):
             user = form.unsaved_user()
             create_first_account(user)
+            adopt_studies(user)
             response: HttpResponse = perform_login(request, user)
             return response
     return render(request, "account/first_account.html", {"form": form})

@@ -71,12 +71,12 @@ SPELLINGS = {
 def plan(tmp_path):
     """`files` are paths, or paths with their contents, which stand for their fingerprints too."""
 
-    def make(sheet, files=FILES, holdings=None, **answers):
+    def make(sheet, files=FILES, **answers):
         (tmp_path / "sheet").write_bytes(sheet if isinstance(sheet, bytes) else sheet.encode())
         contents = files if isinstance(files, dict) else {path: path for path in files}
         sizes = {path: len(content) for path, content in contents.items()}
         sheet = Sheet(tmp_path / "sheet", Answers(**answers))
-        return Plan(sheet, sizes, holdings or Holdings(), contents.get)
+        return Plan(sheet, sizes, lambda *asked: Holdings(), contents.get)
 
     return make
 
@@ -219,7 +219,7 @@ def test_only_files_of_equal_size_are_fingerprinted(tmp_path):
     (tmp_path / "sheet").write_text("participant,file\nA,a.mov\nB,b.mov\nC,c.mov\nD,d.mov\n")
     sizes = {"a.mov": 1, "b.mov": 1, "c.mov": 2, "d.mov": 3, "unlisted.mov": 2}
     holdings = Holdings(recordings=[Stored("id", "sha", 3, "print", {})])
-    found = Plan(Sheet(tmp_path / "sheet", Answers()), sizes, holdings, lambda path: None)
+    found = Plan(Sheet(tmp_path / "sheet", Answers()), sizes, lambda *_: holdings, lambda _: None)
     assert found.unfingerprinted == ["a.mov", "b.mov", "d.mov"]
 
 
