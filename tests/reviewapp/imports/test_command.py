@@ -135,7 +135,7 @@ def test_a_new_study_goes_to_the_first_account_or_the_only_one_or_the_one_named(
     account = {"name": "First", "email": "first@example.org"}
     browser.post(
         reverse("first_account", args=[first_account_token()]),
-        account | {"password1": password, "password2": password},
+        account | {"password": password, "password_again": password},
     )
     run(study="Later")
     assert Study.objects.count() == 2
