@@ -71,6 +71,7 @@ class Site:
         self.home = folder / "home"
         self.output = folder / "serve.txt"
         self.server = None
+        self.program = [sys.executable, ROOT / "manage.py"]
         self.environment = os.environ | {
             "DJANGO_SETTINGS_MODULE": "reviewapp.settings",
             "MOTORLENS_HOME": "home",
@@ -78,7 +79,7 @@ class Site:
         }
 
     def manage(self, *arguments):
-        command = [sys.executable, ROOT / "manage.py", *arguments]
+        command = [*self.program, *arguments]
         done = subprocess.run(
             command, cwd=self.home.parent, env=self.environment, capture_output=True, text=True
         )
@@ -94,7 +95,7 @@ class Site:
     def serve(self, *arguments):
         with self.output.open("w") as output:
             self.server = psutil.Popen(
-                [sys.executable, ROOT / "manage.py", "serve", "--port", "0", *arguments],
+                [*self.program, "serve", "--port", "0", *arguments],
                 cwd=self.home.parent,
                 env=self.environment,
                 stdout=output,
