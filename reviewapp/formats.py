@@ -38,3 +38,11 @@ def moment(time: datetime) -> str:
 @register.filter
 def table(assessment: Assessment, evidence: dict[str, Any]) -> list[dict[str, Any]]:
     return assessment.table(evidence)
+
+
+@register.filter
+def roughly(seconds: float) -> str:
+    if seconds < 55:
+        return f"{max(5, 5 * round(seconds / 5))} s"
+    minutes = round(seconds / 60)
+    return f"{minutes} min" if minutes < 90 else f"{minutes / 60:.1f} h"

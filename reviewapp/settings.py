@@ -40,6 +40,8 @@ INSTALLED_APPS = [
     "reviewapp.review",
     "reviewapp.signoff",
     "reviewapp.studies",
+    "reviewapp.uploads",
+    "ninja",  # Or its OpenAPI page would come from a CDN.
     "allauth",
     "allauth.account",
     "allauth.mfa",

@@ -4,12 +4,16 @@ from reviewapp.accounts.views.first_account import first_account
 from reviewapp.accuracy import views as accuracy
 from reviewapp.analysis.views import cards, demo, playback, recordings, upload
 from reviewapp.annotations import views as annotations
+from reviewapp.api import root as api
 from reviewapp.audit import views as audit
+from reviewapp.cohort import views as cohort
 from reviewapp.comparison import views as comparison
+from reviewapp.exports import views as exports
 from reviewapp.review import evidence
 from reviewapp.review import views as review
 from reviewapp.signoff import views as signoff
 from reviewapp.studies.views import members, participants, studies
+from reviewapp.withdrawals import views as withdrawals
 
 within_study = [
     path("", studies.landing, name="study"),
@@ -20,10 +24,15 @@ within_study = [
     path("invitations/<uuid:invitation_id>/revoke/", members.revoke, name="revoke_invitation"),
     path("participants/", participants.index, name="participants"),
     path("participants/new/", participants.edit, name="new_participant"),
-    path("participants/<uuid:participant_id>/", participants.edit, name="participant"),
+    path("participants/<uuid:participant_id>/", cohort.participant, name="participant"),
+    path("participants/<uuid:participant_id>/edit/", participants.edit, name="edit_participant"),
+    path("participants/<uuid:participant_id>/withdraw/", withdrawals.confirm, name="withdraw"),
+    path("withdrawals/<uuid:withdrawal_id>/", withdrawals.receipt, name="withdrawal"),
     path("recordings/upload/", upload.page, name="upload"),
-    path("recordings/upload/file/", upload.receive, name="receive_file"),
-    path("recordings/", recordings.index, name="recordings"),
+    path("recordings/", cohort.recordings, name="recordings"),
+    path("recordings/act/", cohort.act, name="act_on_recordings"),
+    path("recordings/export/", exports.index, name="exports"),
+    path("recordings/export/<str:name>", exports.download, name="export"),
     path("recordings/<uuid:recording_id>/", recordings.detail, name="recording"),
     path("recordings/<uuid:recording_id>/reveal/", recordings.reveal, name="reveal"),
     path("recordings/<uuid:recording_id>/player/", playback.player, name="player"),
@@ -55,6 +64,7 @@ within_study = [
 
 urlpatterns = [
     path("", studies.home, name="home"),
+    path("api/", api.urls),
     path("demo/", demo.load, name="load_demo"),
     path("studies/new/", studies.create, name="new_study"),
     path("studies/<uuid:study_id>/", include(within_study)),

@@ -1,15 +1,19 @@
 """When a playback copy's frames are shown, read from its packets without decoding them."""
 
-from pathlib import Path
+from typing import IO
 
-from pipeline.media.container import open_media, read_packets
+import av
+
+from pipeline.media.container import read_packets
 
 REORDERING_FRAMES = 16  # H.264's limit on how far a packet can come before its turn.
 
 
-def frame_times(playback: Path, start_s: float, end_s: float) -> list[float]:
+def frame_times(playback: IO[bytes], start_s: float, end_s: float) -> list[float]:
     """Every frame from the last key frame before `start_s` to the first frame after `end_s`."""
-    with open_media(playback) as container:
+    with av.open(
+        playback, "r", container_options={"format_whitelist": "mov,matroska"}
+    ) as container:
         stream = container.streams.video[0]
         assert stream.time_base
         container.seek(int(max(start_s, 0) / stream.time_base), stream=stream)

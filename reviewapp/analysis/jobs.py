@@ -85,8 +85,8 @@ def claim(lane: str) -> Job | None:
     return None
 
 
-def renew(job: Job, progress: float) -> None:
-    if not _held(job).update(progress=progress, lease_expires_at=_expiry()):
+def renew(job: Job, progress: float, for_s: float = 0) -> None:
+    if not _held(job).update(progress=progress, lease_expires_at=_expiry(for_s)):
         raise LeaseLostError
 
 
@@ -163,8 +163,8 @@ def _end_lease(job: Job, state: Job.State, **fields: object) -> bool:
     return bool(_held(job).update(state=state, **fields))
 
 
-def _expiry() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.JOB_LEASE_S)
+def _expiry(for_s: float = 0) -> datetime:
+    return timezone.now() + timedelta(seconds=for_s or settings.JOB_LEASE_S)
 
 
 def _wake_on_commit(job: Job) -> None:

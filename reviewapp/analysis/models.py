@@ -188,6 +188,13 @@ class Job(Row):
     def is_active(self) -> bool:
         return self.state in self.ACTIVE
 
+    @property
+    def left_s(self) -> float | None:
+        """At the pace so far, once there has been enough of it to tell."""
+        if self.started_at is None or self.progress < 0.05:
+            return None
+        return (timezone.now() - self.started_at).total_seconds() * (1 / self.progress - 1)
+
 
 class Worker(Row):
     """A worker's latest sign of life."""

@@ -22,6 +22,7 @@ from reviewapp.comparison.runs import perform_comparison
 from reviewapp.review.corrections import perform_correction
 from reviewapp.review.models import Case
 from reviewapp.review.routing import open_case, reroute
+from reviewapp.withdrawals.erasure import perform_erasure
 
 RENEW_EVERY_S = 0.4
 
@@ -121,4 +122,5 @@ TASKS: dict[str, Callable[[Job, Path, Progress], None]] = {
     Job.Task.PLAYBACK: _copy_for_playback,
     Job.Task.DEMO: _render_demo,
     Job.Task.COMPARISON: perform_comparison,
+    Job.Task.ERASURE: perform_erasure,
 }

@@ -1,6 +1,7 @@
 """Changing an expert's marks, and rebuilding any version of them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from typing import Any
 
 from pipeline.annotations.marks import Mark, merged
 from pipeline.errors import InputError
@@ -18,14 +19,20 @@ def latest(case: Case, expert: Member) -> Revision | None:
 
 
 def marks_at(revision: Revision | None) -> list[Mark]:
+    if revision is None:
+        return []
+    history = Revision.objects.filter(
+        case=revision.case_id, expert=revision.expert_id, number__lte=revision.number
+    )
+    return marks_after(history.order_by("number").values_list("added", "removed"))
+
+
+def marks_after(changes: Iterable[tuple[Any, Any]]) -> list[Mark]:
+    """Replay what each revision added and removed."""
     marks: set[Mark] = set()
-    if revision:
-        history = Revision.objects.filter(
-            case=revision.case_id, expert=revision.expert_id, number__lte=revision.number
-        )
-        for added, removed in history.order_by("number").values_list("added", "removed"):
-            marks.difference_update(Mark(*mark) for mark in removed)
-            marks.update(Mark(*mark) for mark in added)
+    for added, removed in changes:
+        marks.difference_update(Mark(*mark) for mark in removed)
+        marks.update(Mark(*mark) for mark in added)
     return sorted(marks)
 
 

@@ -19,6 +19,8 @@ from reviewapp.annotations import revisions
 from reviewapp.annotations.forms import ChangeForm
 from reviewapp.annotations.models import Revision
 from reviewapp.annotations.summary import may_see_colleagues, summarise
+from reviewapp.audit import log
+from reviewapp.audit.actions import Action
 from reviewapp.review.blinding import readable_cases
 from reviewapp.review.models import Case
 from reviewapp.studies.access import for_roles
@@ -82,6 +84,8 @@ def export(request: HttpRequest, member: Member, revision_id: UUID) -> HttpRespo
     if not (form and scheme and (is_own or may_see_colleagues(member, case))):
         raise Http404
     name = f"case-{case.short_id}-v{revision.number}"
+    with log.writing():
+        log.append(Action.EXPORTED, case, member.user, case.study_id, file=name + form.suffix)
     return HttpResponse(
         form.write(revisions.marks_at(revision), scheme, name),
         f"{form.content_type}; charset=utf-8",

@@ -42,6 +42,17 @@ class Moment:
 
 
 @dataclass(frozen=True)
+class Series:
+    """A table that exports take from the evidence, with many rows for each recording."""
+
+    name: str
+    title: str
+    columns: dict[str, str]
+    """What each holds, for the data dictionary."""
+    rows: Callable[[dict[str, Any]], Sequence[dict[str, Any]]]
+
+
+@dataclass(frozen=True)
 class DemoRecording:
     """A synthetic recording, and the label of the simulation that made it."""
 
@@ -81,6 +92,9 @@ class Assessment(ABC):
     evidence_template: str
     only_drawn: frozenset[str] = frozenset()
     """Keys of the evidence that serve pages and plots, and are too bulky to print as JSON."""
+    score_titles: dict[str, str] = {}
+    """The names that people read for the main `scores`."""
+    series: Series | None = None
     scheme: Scheme | None = None
     """What experts can mark in a recording, if anything."""
     live: LiveProtocol | None = None
@@ -152,15 +166,13 @@ class Assessment(ABC):
         """Like `correct`, but in a worker, and with the recording at hand."""
         raise NotImplementedError
 
+    def scores(self, evidence: dict[str, Any]) -> dict[str, float | None]:
+        """The numbers that sum a recording up, by name."""
+        return {}
+
     def measures(self, evidence: dict[str, Any]) -> dict[str, float | None]:
-        """What classifiers are compared on: by default, the numbers in the evidence's groups."""
-        return {
-            f"{group}.{name}": value
-            for group, values in evidence.items()
-            if isinstance(values, dict)
-            for name, value in values.items()
-            if isinstance(value, int | float | None)
-        }
+        """What classifiers are compared on."""
+        return self.scores(evidence)
 
     def watch(self, feed: "Feed") -> Iterator[dict[str, Any]]:
         """Glances at a growing recording, as JSON. The first is empty, and says it is ready."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ from pipeline.media.limits import VIDEO_SUFFIXES
 from pipeline.media.playable import Playback
 from pipeline.types import Progress
 from reviewapp.assessments import gait_evidence, glances, live_protocols
-from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure, Moment
+from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure, Moment, Series
 
 if TYPE_CHECKING:
     from models.gait.cohort import Cohort
@@ -49,6 +50,23 @@ class Gait(Assessment):
     pipeline_version = "gait-1"
     evidence_template = "assessments/gait.html"
     live = live_protocols.GAIT
+    score_titles = {
+        key: f"{name} ({unit.strip()})" for key, (name, _, unit) in gait_evidence.MEASURES.items()
+    }
+    series = Series(
+        "strides",
+        "Strides",
+        {
+            "side": "left or right",
+            "start_s": "The heel strike that begins the stride, in seconds on the player's clock",
+            "stride_s": "Until the same foot's next heel strike, in seconds",
+            "stance_s": "With this foot on the ground, in seconds",
+            "swing_s": "With this foot in the air, in seconds",
+            "double_support_s": "With both feet on the ground, in seconds",
+            "backwards": "1 if it was walked backwards, and so counts towards no score",
+        },
+        itemgetter("strides"),
+    )
 
     @cached_property
     def model(self) -> GaitModel:
@@ -111,6 +129,9 @@ class Gait(Assessment):
 
     def table(self, evidence: dict[str, Any]) -> list[dict[str, Any]]:
         return list(evidence["twelve_measures"])
+
+    def scores(self, evidence: dict[str, Any]) -> dict[str, float | None]:
+        return dict(evidence["measures"])
 
     def plot(self, evidence: dict[str, Any]) -> dict[str, Any]:
         return gait_evidence.plot(evidence)

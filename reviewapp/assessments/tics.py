@@ -22,7 +22,7 @@ from pipeline.tics.measurement import TicMeasurement
 from pipeline.tics.scheme import TIC_SCHEME
 from pipeline.types import Progress
 from reviewapp.assessments import glances, live_protocols
-from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure, Moment
+from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure, Moment, Series
 
 if TYPE_CHECKING:
     from pipeline.media.live import Feed
@@ -35,6 +35,17 @@ SCORES = {
     "clusters_per_min": ("Clusters per minute", "{:.1f}"),
 }
 DEMO_RECORDINGS, DEMO_S = 12, 40
+
+
+def _seconds(evidence: dict[str, Any]) -> list[dict[str, Any]]:
+    return [
+        {
+            "second": second,
+            "tic_probability": p,
+            "tic": None if p is None else int(p >= TIC_THRESHOLD),
+        }
+        for second, p in enumerate(evidence["tic_probability"])
+    ]
 
 
 class Tics(Assessment):
@@ -55,6 +66,17 @@ class Tics(Assessment):
     evidence_template = "assessments/tics.html"
     scheme = TIC_SCHEME
     live = live_protocols.TICS
+    score_titles = {key: name for key, (name, _) in SCORES.items()}
+    series = Series(
+        "seconds",
+        "Tic probabilities, second by second",
+        {
+            "second": "From 0, on the player's clock",
+            "tic_probability": "From 0 to 1. Empty where the face was not tracked.",
+            "tic": f"1 if the probability is {TIC_THRESHOLD} or more, else 0, or empty",
+        },
+        _seconds,
+    )
 
     @cached_property
     def model(self) -> TicModel:
@@ -132,14 +154,10 @@ class Tics(Assessment):
         measure_person(recording, earlier, int(correction["person"]), target, progress)
 
     def table(self, evidence: dict[str, Any]) -> list[dict[str, Any]]:
-        return [
-            {
-                "second": second,
-                "tic_probability": p,
-                "tic": None if p is None else int(p >= TIC_THRESHOLD),
-            }
-            for second, p in enumerate(evidence["tic_probability"])
-        ]
+        return _seconds(evidence)
+
+    def scores(self, evidence: dict[str, Any]) -> dict[str, float | None]:
+        return evidence["scores"] or dict.fromkeys(SCORES)
 
     def plot(self, evidence: dict[str, Any]) -> dict[str, Any]:
         probability = evidence["tic_probability"]

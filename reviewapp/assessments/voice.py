@@ -63,6 +63,7 @@ class Voice(Assessment):
     suffixes = SOUND_SUFFIXES | VIDEO_SUFFIXES
     pipeline_version = "voice-1"
     evidence_template = "assessments/voice.html"
+    score_titles = TITLES
     only_drawn = frozenset({"overview"})
     live = live_protocols.VOICE
 
@@ -141,6 +142,9 @@ class Voice(Assessment):
             for name in TITLES | features
             if name in features
         ]
+
+    def scores(self, evidence: dict[str, Any]) -> dict[str, float | None]:
+        return dict(evidence["features"]) or dict.fromkeys(TITLES)
 
     def measures(self, evidence: dict[str, Any]) -> dict[str, float | None]:
         from pipeline.voice.praat import GROW_WITH_LENGTH

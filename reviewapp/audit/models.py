@@ -53,7 +53,7 @@ class Annex(ErasableRow):
     participant = models.ForeignKey(
         "studies.Participant", models.PROTECT, null=True, related_name="+"
     )
-    content = Document()
+    content = Document(default=dict)
 
     def __str__(self) -> str:
         return f"Annex {self.short_id}"

@@ -117,7 +117,9 @@ def disclose(member: Member, cases: Collection[Case]) -> Collection[Case]:
 
 
 def record_decisions_seen(member: Member, cases: Collection[Case]) -> None:
-    by_others = [c for c in cases if c.verdict and c.verdict.expert_id != member.user_id]
+    deciding = Verdict.objects.filter(id__in=[case.verdict_id for case in cases if case.verdict_id])
+    others = set(deciding.exclude(expert=member.user).values_list("id", flat=True))
+    by_others = [case for case in cases if case.verdict_id in others]
     record_sightings(member, by_others, Sighting.Part.VERDICTS)
 
 

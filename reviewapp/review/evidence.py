@@ -23,7 +23,7 @@ from reviewapp.studies.models import Member, ReadingMode, Role
 @require_safe
 def overlay(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResponse:
     cases = member.study.cases if member.is_coordinator else blinding.readable_cases(member)
-    case = get_object_or_404(cases, recording=recording_id)
+    case = get_object_or_404(cases, recording=recording_id, participant__is_erased=False)
     if member.is_expert and blinding.reading_mode(member, case) == ReadingMode.BLIND:
         raise PermissionDenied("This study is read without the measurements.")
     with case.shown.measurement.file.open("rb") as file:

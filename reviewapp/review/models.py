@@ -1,9 +1,12 @@
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 
 from models.results import Scale
 from reviewapp.accounts.models import User
 from reviewapp.analysis.models import Prediction, Recording
+from reviewapp.assessments import ASSESSMENTS
 from reviewapp.review.triage import Reason
 from reviewapp.rows import ErasableRow, Row, SealedRow
 from reviewapp.studies.models import Member, Participant, ReadingMode, Study
@@ -76,9 +79,17 @@ class Case(SealedRow):
         return self.corrected or self.prediction
 
     @property
+    def evidence(self) -> dict[str, Any]:
+        return ASSESSMENTS[self.kind].with_height(self.shown.evidence, self.participant.height_m)
+
+    @property
     def decision(self) -> str | None:
         """The experts' label where there is one, else the model's: provisional until signed."""
         return self.answer or (self.predicted if self.state == self.State.ACCEPTED else None)
+
+    @property
+    def is_provisional(self) -> bool:
+        return self.state == self.State.ACCEPTED and not self.signed
 
     def set_prediction(self, prediction: Prediction) -> None:
         self.prediction, self.predicted = prediction, prediction.label

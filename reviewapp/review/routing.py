@@ -85,12 +85,14 @@ def pull_into_review(case: Case, actor: User) -> None:
 
 
 @log.writing()
-def assign(cases: QuerySet[Case], expert: Member | None, actor: User) -> int:
+def assign(
+    cases: QuerySet[Case], expert: Member | None, actor: User | None, most: int | None = None
+) -> int:
     """Keep the next read of the waiting cases for one expert or, with none, open it to all."""
     waiting = cases.filter(state=Case.State.WAITING).exclude(assigned_to=expert)
     if expert:
         waiting = waiting.filter(id__in=could_read(expert))
-    chosen = list(waiting)
+    chosen = list(waiting[:most])
     for case in chosen:
         case.assigned_to = expert
         case.save(update_fields=["assigned_to"])

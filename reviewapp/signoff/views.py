@@ -63,7 +63,7 @@ def more_spot_checks(request: HttpRequest, member: Member) -> HttpResponse:
 
 @for_roles(*Role)
 def report(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
-    case = get_object_or_404(member.study.cases, id=case_id)
+    case = get_object_or_404(member.study.cases, id=case_id, participant__is_erased=False)
     if case.verdicts.filter(expert=member.user).exists():
         blinding.record_sightings(member, [case], ReadingMode.ASSISTED)
     elif not (member.is_coordinator or member.is_auditor):

@@ -29,9 +29,7 @@ def for_roles(*roles: Role) -> Callable[[StudyView], View]:
     def decorate(view: StudyView) -> View:
         @wraps(view)
         def guarded(request: HttpRequest, study_id: UUID, **kwargs: Any) -> HttpResponseBase:
-            member = _acting_member(request, get_object_or_404(Study, id=study_id))
-            if not any(role in member.roles for role in roles):
-                raise PermissionDenied(f"This page is for the study's {'s and '.join(roles)}s.")
+            member = admitted(request, study_id, *roles)
             response = view(request, member, **kwargs)
             if isinstance(response, TemplateResponse):
                 shared = {"member": member, "study": member.study}
@@ -41,6 +39,14 @@ def for_roles(*roles: Role) -> Callable[[StudyView], View]:
         return guarded
 
     return decorate
+
+
+def admitted(request: HttpRequest, study_id: UUID, *roles: Role) -> Member:
+    """The member whom a page or an API call acts for, if they hold one of the roles."""
+    member = _acting_member(request, get_object_or_404(Study, id=study_id))
+    if not any(role in member.roles for role in roles):
+        raise PermissionDenied(f"This is for the study's {'s and '.join(roles)}s.")
+    return member
 
 
 def signed_in(request: HttpRequest) -> User:

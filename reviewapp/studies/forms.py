@@ -2,7 +2,7 @@ from django import forms
 
 from reviewapp.assessments.base import HEIGHT_RANGE_CM
 from reviewapp.labels import diagnoses
-from reviewapp.studies.models import Participant, ReadingMode, Role
+from reviewapp.studies.models import Participant, ReadingMode, Role, Study
 
 ROLES = {
     Role.COORDINATOR: "Coordinator: uploads recordings, sees predictions and manages the study",
@@ -18,6 +18,11 @@ READING_MODES = {
 
 def reference_choices() -> list[tuple[str, str]]:
     return [("", "Not known"), *diagnoses().items()]
+
+
+class ReasonField(forms.CharField):
+    def __init__(self) -> None:
+        super().__init__(label="Reason for the change (optional)", max_length=500, required=False)
 
 
 class StudyForm(forms.Form):
@@ -51,6 +56,13 @@ class SettingsForm(StudyForm):
         help_text="Two readers who differ need a third expert. A change holds for cases that "
         "nobody has read yet.",
     )
+    on_withdrawal = forms.ChoiceField(
+        label="When a participant withdraws",
+        choices=Study.OnWithdrawal.choices,
+        widget=forms.RadioSelect,
+        help_text="As the study's consent form says.",
+    )
+    reason = ReasonField()
 
 
 class RolesForm(forms.Form):
@@ -60,6 +72,7 @@ class RolesForm(forms.Form):
         required=False,
         help_text="Clear all three to remove this person from the study.",
     )
+    reason = ReasonField()
 
 
 class InvitationForm(forms.Form):

@@ -12,6 +12,7 @@ from reviewapp.accounts.models import User
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 from reviewapp.audit.chain import digest
+from reviewapp.review import routing
 from reviewapp.studies.models import Invitation, Member, Role, Study
 
 INVITATION_LIFE = timedelta(days=7)
@@ -34,6 +35,8 @@ def set_roles(
             close_invitation(invitation, Action.INVITATION_REVOKED, actor)
     member.roles = after
     member.save()
+    if Role.EXPERT not in after:  # Or their cases would wait for them for ever.
+        routing.assign(study.cases.filter(assigned_to=member), None, actor)
     log.append(
         Action.ROLES_CHANGED,
         user,

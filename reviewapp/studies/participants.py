@@ -36,7 +36,14 @@ def save_participant(participant: Participant, actor: User | None, reason: str =
 
 @log.writing()
 def enrol(study: Study, code: str, reference: str, actor: User | None) -> Participant:
-    """Find or add the participant with this code. A known diagnosis is never overwritten."""
+    """Find or add the participant with this code."""
+    participant = with_code(study, code, reference)
+    save_participant(participant, actor)
+    return participant
+
+
+def with_code(study: Study, code: str, reference: str) -> Participant:
+    """The participant as enrolling would save them. A known diagnosis is never overwritten."""
     participant = find(study, code) or Participant(study=study, code=code)
     if reference and participant.reference not in ("", reference):
         raise InputError(
@@ -44,7 +51,6 @@ def enrol(study: Study, code: str, reference: str, actor: User | None) -> Partic
             f"{participant.code} has another reference diagnosis. Change it under Participants.",
         )
     participant.reference = participant.reference or reference
-    save_participant(participant, actor)
     return participant
 
 

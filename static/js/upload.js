@@ -1,6 +1,6 @@
 // Lists the chosen files, and sends them one at a time, each with its own progress and outcome.
 
-const NO_ANSWER = "It did not arrive. Check that you are connected and signed in, then try again.";
+import { upload } from "./tus.js";
 
 const form = document.getElementById("upload");
 const [picker, chosen, summary, sendButton] = ["files", "chosen", "summary", "send"].map((id) =>
@@ -35,19 +35,11 @@ function refresh() {
 
 /** Resolves to `{message, url, isNew}`. It has a `url` only if the study now has the file. */
 function put(file, details, progress) {
-  const limit = Number(form.dataset.maxBytes);
-  if (file.size > limit) return { message: `The file is over the limit of ${limit / 1e9} GB.` };
-  return new Promise((resolve) => {
-    const request = new XMLHttpRequest(); // fetch() reports no progress on uploads.
-    request.open("PUT", form.action);
-    request.responseType = "json";
-    request.setRequestHeader("Content-Type", "application/octet-stream");
-    request.setRequestHeader("X-CSRFToken", form.elements.csrfmiddlewaretoken.value);
-    request.setRequestHeader("Recording-Details", new URLSearchParams(details));
-    request.upload.onprogress = (event) => (progress.value = event.loaded / (event.total || 1));
-    request.onloadend = () => resolve({ message: NO_ANSWER, ...request.response, isNew: request.status === 201 });
-    request.send(file);
-  });
+  const onProgress = (sent) => (progress.value = sent / file.size);
+  return upload(form.action, file, details, { onProgress }).then(
+    ({ url }) => ({ message: "Uploaded", url, isNew: true }),
+    ({ message, url }) => ({ message, url }),
+  );
 }
 
 async function send(row, file, kind) {
@@ -59,7 +51,7 @@ async function send(row, file, kind) {
   outcome.className = "";
   outcome.replaceChildren(progress);
 
-  const details = { kind, file_name: file.name, code: code.value, reference: reference.value };
+  const details = { kind, code: code.value, reference: reference.value };
   const { message, url, isNew } = await put(file, details, progress);
   outcome.className = `state ${isNew ? "done" : url ? "known" : "failed"}`;
   if (url) {

@@ -1,39 +1,26 @@
-from http import HTTPStatus
-from pathlib import Path
+from datetime import timedelta
 from uuid import UUID
 
 from django import forms
 from django.core.exceptions import BadRequest, ValidationError
-from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
+from django.utils import timezone
 from django.views.decorators.http import require_safe
-from whitenoise.middleware import WhiteNoiseMiddleware
-from whitenoise.responders import MissingFileError, Response, SlicedFile, StaticFile
 
 from pipeline.media.limits import MAX_DURATION_S
 from reviewapp.analysis.models import Playback, Recording
+from reviewapp.analysis.ranges import ranged_response
+from reviewapp.audit import log
+from reviewapp.audit.actions import Action
+from reviewapp.audit.models import Entry
 from reviewapp.review.blinding import readable_cases
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, Role
 
 FRAMES_AROUND_S = 5
-
-
-class RangedFile(StaticFile):  # type: ignore[misc]
-    """whitenoise's responder, less its refusal of a range that is one byte long."""
-
-    def get_range_response(
-        self, range_header: str, base_headers: list[tuple[str, str]], file: object
-    ) -> Response:
-        headers = dict(base_headers)
-        size = int(headers["Content-Length"])
-        start, end = self.get_byte_range(range_header, size)
-        if start != end:
-            return super().get_range_response(range_header, base_headers, file)
-        headers |= {"Content-Length": "1", "Content-Range": f"bytes {start}-{end}/{size}"}
-        body = file and SlicedFile(file, start, end)
-        return Response(HTTPStatus.PARTIAL_CONTENT, headers.items(), body)
+ONE_VIEWING = timedelta(minutes=30)  # A player asks for a file in many pieces.
 
 
 @for_roles(Role.COORDINATOR, Role.EXPERT)
@@ -46,14 +33,13 @@ def player(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResp
 @for_roles(Role.COORDINATOR, Role.EXPERT)
 @require_safe
 def stream(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResponseBase:
+    return playback_response(request, member, recording_id)
+
+
+def playback_response(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResponseBase:
     copy = get_object_or_404(Playback, recording=_watchable(member, recording_id))
-    headers = [("Content-Type", copy.content_type), ("Accept-Ranges", "bytes")]
-    try:
-        file = RangedFile(copy.file.path, headers)
-    except MissingFileError as error:
-        raise Http404 from error
-    response: FileResponse = WhiteNoiseMiddleware.serve(file, request)
-    return response
+    _log_viewing(member, copy.recording)
+    return ranged_response(request, copy.file, copy.content_type)
 
 
 @for_roles(Role.COORDINATOR, Role.EXPERT)
@@ -64,8 +50,8 @@ def frames(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResp
     copy = get_object_or_404(Playback, recording=_watchable(member, recording_id))
     at_s = moment_asked(request)
     span_s = at_s - FRAMES_AROUND_S, at_s + FRAMES_AROUND_S
-    times_s = frame_times(Path(copy.file.path), *span_s) if copy.has_picture else []
-    return JsonResponse({"time_s": times_s})
+    with copy.file.open("rb") as file:
+        return JsonResponse({"time_s": frame_times(file, *span_s) if copy.has_picture else []})
 
 
 def moment_asked(request: HttpRequest) -> float:
@@ -79,5 +65,16 @@ def moment_asked(request: HttpRequest) -> float:
 def _watchable(member: Member, recording_id: UUID) -> Recording:
     recordings = member.study.recordings.all()
     if not member.is_coordinator:
-        recordings = recordings.filter(case__in=readable_cases(member))
+        recordings = recordings.filter(
+            case__in=readable_cases(member).filter(recording=recording_id)
+        )
     return get_object_or_404(recordings, id=recording_id)
+
+
+def _log_viewing(member: Member, recording: Recording) -> None:
+    entries = Entry.objects.filter(subject_id=recording.id, action=Action.VIEWED, actor=member.user)
+    recent = entries.filter(time__gt=timezone.now() - ONE_VIEWING)
+    if not recent.exists():
+        with log.writing():
+            if not recent.exists():
+                log.append(Action.VIEWED, recording, member.user, member.study_id)

@@ -1,6 +1,5 @@
 from uuid import UUID
 
-from django.db.models import Count, Prefetch, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
@@ -8,59 +7,21 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from reviewapp.analysis import jobs
-from reviewapp.analysis.models import Job
 from reviewapp.annotations.summary import summaries_for
-from reviewapp.paging import page_of, search_term
 from reviewapp.review import blinding
 from reviewapp.review.models import Case
 from reviewapp.review.visits import visits_around
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, ReadingMode, Role
 
-FILTERS = {
-    "working": ("Being analysed", Q(jobs__task=Job.Task.ANALYSIS, jobs__state__in=Job.ACTIVE)),
-    "failed": ("Failed", Q(id__in=Job.objects.filter(state=Job.State.FAILED).values("recording"))),
-    **{state.value: (state.label, Q(case__state=state)) for state in Case.State},
-    "accepted": (Case.State.ACCEPTED.label, Q(case__state=Case.State.ACCEPTED, case__signed=False)),
-    "signed": ("Signed", Q(case__signed=True)),
-}
-
-
-@for_roles(Role.COORDINATOR, Role.AUDITOR)
-def index(request: HttpRequest, member: Member) -> HttpResponse:
-    study, search, state = member.study, search_term(request), request.GET.get("state")
-    # Counted before the rows are read, or a job could end in between and leave them stale for good.
-    active = dict(
-        study.jobs.filter(state__in=Job.ACTIVE).values_list("task").annotate(count=Count("id"))
-    )
-    found = study.recordings.order_by("-created_at")
-    if search:
-        found = found.filter(
-            Q(participant__code__icontains=search) | Q(file_name__icontains=search)
-        )
-    if state in FILTERS:
-        found = found.filter(FILTERS[state][1])
-    cases = Case.objects.select_related("prediction", "verdict").defer(
-        "prediction__evidence", "prediction__explanation"
-    )
-    page = page_of(request, found.prefetch_related("participant", "jobs", Prefetch("case", cases)))
-    context = {
-        "page": page,
-        "disclosed": blinding.disclose(member, [r.case for r in page if hasattr(r, "case")]),
-        "active": active,
-        "failed_renders": study.jobs.filter(state=Job.State.FAILED, task=Job.Task.DEMO),
-        "search": search,
-        "state": state,
-        "states": {key: name for key, (name, _) in FILTERS.items()},
-    }
-    template = "_recordings.html" if "HX-Request" in request.headers else "recordings.html"
-    return TemplateResponse(request, f"analysis/{template}", context)
-
 
 @for_roles(Role.COORDINATOR, Role.AUDITOR)
 def detail(request: HttpRequest, member: Member, recording_id: UUID) -> HttpResponse:
     recordings = member.study.recordings.select_related("participant").prefetch_related("jobs")
     recording = get_object_or_404(recordings, id=recording_id)
+    if recording.participant.is_erased:
+        receipt = recording.participant.withdrawals.get(erased=True)
+        return redirect("withdrawal", member.study_id, receipt.id)
     job = recording.analysis_job
     if "HX-Request" in request.headers:
         if not job.is_active:

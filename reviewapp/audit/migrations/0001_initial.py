@@ -69,7 +69,7 @@ class Migration(migrations.Migration):
                         default=reviewapp.rows.new_salt, editable=False, max_length=32
                     ),
                 ),
-                ("content", reviewapp.rows.Document()),
+                ("content", reviewapp.rows.Document(default=dict)),
                 (
                     "participant",
                     models.ForeignKey(

@@ -49,7 +49,7 @@ def edit(request: HttpRequest, member: Member, member_id: UUID) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             edited = members.set_roles(
-                member.study, edited.user, form.cleaned_data["roles"], member.user
+                member.study, edited.user, actor=member.user, **form.cleaned_data
             )
             messages.success(request, f"The roles of {edited.user} are saved.")
             if edited == member and not edited.is_coordinator:

@@ -53,6 +53,7 @@ def settings(request: HttpRequest, member: Member) -> HttpResponse:
         "spot_check_percent": f"{100 * study.spot_check_rate:g}",
         "reading_mode": study.reading_mode,
         "reads_per_case": study.reads_per_case,
+        "on_withdrawal": study.on_withdrawal,
     }
     form = SettingsForm(submitted(request), initial=initial)
     if form.is_valid():

@@ -20,6 +20,7 @@ from reviewapp.analysis.files import clear_abandoned_scratch
 from reviewapp.analysis.work import drain
 from reviewapp.audit.witness import keep_checkpoint
 from reviewapp.logs import keep_private
+from reviewapp.uploads import transfer
 
 SWEEPS_PER_LEASE = 6
 BACKGROUND_NICENESS = 10
@@ -61,6 +62,7 @@ def sweep_until_stopped(lane: str) -> None:
         clear_abandoned_scratch,
         keep_checkpoint,
         send_digests,
+        transfer.expire,
     ]
     while not stopping.is_set():
         for chore in chores:

@@ -1,0 +1,79 @@
+"""Finding a study's recordings, and saying where each stands."""
+
+from enum import StrEnum
+
+from django.db.models import F, Prefetch, Q, QuerySet
+
+from reviewapp.analysis.models import Job, Prediction, Recording
+from reviewapp.review.models import Case
+from reviewapp.studies.models import Participant, Study
+
+
+class State(StrEnum):
+    WORKING = "working"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    WAITING = "waiting"
+    ACCEPTED = "accepted"
+    REVIEWED = "reviewed"
+    SIGNED = "signed"
+    WITHDRAWN = "withdrawn"
+
+
+STATE_NAMES = {state: state.title() for state in State} | {
+    State.WORKING: "Being analysed",
+    State.WAITING: Case.State.WAITING.label,
+    State.ACCEPTED: Case.State.ACCEPTED.label,
+}
+FINDINGS = Prefetch("case__prediction", Prediction.objects.only("quality"))
+SORTS = {
+    "added": "created_at",
+    "participant": "participant__key",
+    "date": "recorded_on",
+    "confidence": "case__confidence",
+}
+
+
+def state_of(recording: Recording) -> State:
+    """An analysis that is run again shows, but its failure does not hide the case."""
+    job, case = recording.analysis_job, getattr(recording, "case", None)
+    if job.is_active:
+        return State.WORKING
+    if case:
+        return State.SIGNED if case.signed else State(case.state)
+    return State.WITHDRAWN if recording.participant.withdrawn_at else State(job.state)
+
+
+def in_state(recordings: QuerySet[Recording], state: State) -> QuerySet[Recording]:
+    """A recording is failed or cancelled if any of its jobs is."""
+    if state in (State.FAILED, State.CANCELLED):
+        stopped = Job.objects.filter(state=state).values("recording")
+        return recordings.filter(id__in=stopped, participant__withdrawn_at=None)
+    if state == State.WORKING:
+        active = Job.objects.filter(task=Job.Task.ANALYSIS, state__in=Job.ACTIVE)
+        return recordings.filter(id__in=active.values("recording"))
+    if state == State.WITHDRAWN:
+        return recordings.filter(participant__in=Participant.objects.exclude(withdrawn_at=None))
+    if state == State.SIGNED:
+        return recordings.filter(case__signed=True)
+    return recordings.filter(case__state=state, case__signed=False)
+
+
+def matching(study: Study, recordings: QuerySet[Recording], term: str) -> QuerySet[Recording]:
+    people = study.participants.filter(key__contains=Participant.key_of(term)).values("id")
+    words = Q(file_name__icontains=term) | Q(visit__iexact=term) | Q(condition__iexact=term)
+    return recordings.filter(Q(participant__in=people) | words)
+
+
+def in_order(recordings: QuerySet[Recording], sort: str) -> QuerySet[Recording]:
+    """`sort` is a key of `SORTS`, after a minus for descending. What is missing comes last."""
+    name = SORTS[sort.removeprefix("-")]
+    if name == "created_at":
+        return recordings.order_by(sort.replace("added", name))
+    column = F(name).desc if sort.startswith("-") else F(name).asc
+    return recordings.order_by(column(nulls_last=True), "created_at")
+
+
+def with_states(recordings: QuerySet[Recording]) -> QuerySet[Recording]:
+    """With all that a list shows, in a fixed number of queries."""
+    return recordings.prefetch_related("participant", "jobs", "case__assigned_to__user", FINDINGS)

@@ -1,0 +1,1 @@
+"""Files on their way in, which survive a dropped connection and a restart."""
