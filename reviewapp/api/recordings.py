@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 from datetime import date, datetime
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
-from ninja import Field, Query, Router, Schema
+from ninja import Field, P, QueryEx, Router, Schema
 
 from reviewapp.analysis.models import Recording
 from reviewapp.analysis.views.playback import playback_response
@@ -20,7 +20,7 @@ from reviewapp.review.models import Case
 from reviewapp.studies.access import admitted, signed_in
 from reviewapp.studies.models import ReadingMode, Role
 
-Limit = Annotated[int, Query(ge=1, le=500)]  # type: ignore[type-arg]
+Limit = QueryEx[int, P(ge=1, le=500)]
 
 router = Router(tags=["Recordings"])
 

@@ -54,7 +54,7 @@ api = NinjaAPI(
 )
 api.add_router("/studies", recordings.router)
 api.add_router("/studies", cases.router)
-api.add_router("/studies/{uuid:study_id}/uploads", tus.router)
+api.add_router("/studies", tus.router)
 
 
 def _refuse(request: HttpRequest, error: Any) -> HttpResponse:

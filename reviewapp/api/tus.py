@@ -5,13 +5,13 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import suppress
 from http import HTTPStatus
-from typing import Annotated, Any
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
-from ninja import Header, Router
+from ninja import HeaderEx, P, Router
 
 from pipeline.errors import InputError
 from pipeline.media.limits import MAX_BYTES
@@ -22,6 +22,8 @@ from reviewapp.uploads import transfer
 from reviewapp.uploads.models import Upload
 
 VERSION = "1.0.0"
+ALL = "/{uuid:study_id}/uploads/"
+ONE = ALL + "{uuid:upload_id}"
 CHUNK_TYPE = "application/offset+octet-stream"
 ALGORITHMS = ("sha256", "sha1", "md5")
 BLOCK_BYTES = 1 << 20
@@ -36,14 +38,14 @@ CHUNK = {
     "requestBody": {"content": {CHUNK_TYPE: {"schema": {"type": "string", "format": "binary"}}}}
 }
 
-Version = Annotated[str, Header(alias="Tus-Resumable", examples=[VERSION])]  # type: ignore[type-arg]
-Length = Annotated[int | None, Header(alias="Upload-Length", ge=0)]  # type: ignore[type-arg]
-Checksum = Annotated[str, Header(alias="Upload-Checksum")]  # type: ignore[type-arg]
+Version = HeaderEx[str, P(alias="Tus-Resumable", example=VERSION)]
+Length = HeaderEx[int | None, P(alias="Upload-Length", ge=0)]
+Checksum = HeaderEx[str, P(alias="Upload-Checksum")]
 
 router = Router(tags=["Uploads"])
 
 
-@router.api_operation(["OPTIONS"], "/", url_name="uploads", response=or_refusal({204: None}))
+@router.api_operation(["OPTIONS"], ALL, url_name="uploads", response=or_refusal({204: None}))
 def capabilities(request: HttpRequest, study_id: UUID) -> HttpResponse:
     admitted(request, study_id, Role.COORDINATOR)
     extensions = "creation,creation-with-upload,creation-defer-length,checksum,termination"
@@ -51,14 +53,14 @@ def capabilities(request: HttpRequest, study_id: UUID) -> HttpResponse:
     return _answer(headers | {"Tus-Checksum-Algorithm": ",".join(ALGORITHMS)})
 
 
-@router.post("/", url_name="uploads", response={201: None} | REFUSALS)
+@router.post(ALL, url_name="uploads", response={201: None} | REFUSALS)
 def begin_upload(
     request: HttpRequest,
     study_id: UUID,
     version: Version = "",
     length: Length = None,
-    deferred: Annotated[str, Header(alias="Upload-Defer-Length")] = "",  # type: ignore[type-arg]
-    metadata: Annotated[str, Header(alias="Upload-Metadata")] = "",  # type: ignore[type-arg]
+    deferred: HeaderEx[str, P(alias="Upload-Defer-Length")] = "",
+    metadata: HeaderEx[str, P(alias="Upload-Metadata")] = "",
     checksum: Checksum = "",
 ) -> HttpResponse:
     """For coordinators, with any tus client.
@@ -77,21 +79,17 @@ def begin_upload(
     return _answer(_progress(upload) | {"Location": address}, HTTPStatus.CREATED)
 
 
-@router.api_operation(
-    ["HEAD"], "/{uuid:upload_id}", url_name="upload", response={200: None} | REFUSALS
-)
+@router.api_operation(["HEAD"], ONE, url_name="upload", response={200: None} | REFUSALS)
 def find_offset(request: HttpRequest, study_id: UUID, upload_id: UUID) -> HttpResponse:
     return _answer(_progress(_own(request, study_id, upload_id)), HTTPStatus.OK)
 
 
-@router.patch(
-    "/{uuid:upload_id}", url_name="upload", response={204: None} | REFUSALS, openapi_extra=CHUNK
-)
+@router.patch(ONE, url_name="upload", response={204: None} | REFUSALS, openapi_extra=CHUNK)
 def send_chunk(
     request: HttpRequest,
     study_id: UUID,
     upload_id: UUID,
-    offset: Annotated[int | None, Header(alias="Upload-Offset", ge=0)] = None,  # type: ignore[type-arg]
+    offset: HeaderEx[int | None, P(alias="Upload-Offset", ge=0)] = None,
     version: Version = "",
     length: Length = None,
     checksum: Checksum = "",
@@ -109,7 +107,7 @@ def send_chunk(
     return _answer(_progress(upload))
 
 
-@router.delete("/{uuid:upload_id}", url_name="upload", response={204: None} | REFUSALS)
+@router.delete(ONE, url_name="upload", response={204: None} | REFUSALS)
 def abandon_upload(request: HttpRequest, study_id: UUID, upload_id: UUID) -> HttpResponse:
     """A recording that it has become stays."""
     transfer.discard(_own(request, study_id, upload_id))

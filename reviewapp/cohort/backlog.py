@@ -25,7 +25,7 @@ class Backlog:
 
 def backlog_of(study: Study) -> Backlog:
     active = Job.objects.filter(state__in=Job.ACTIVE)
-    jobs = dict(active.filter(study=study).values_list("task").annotate(Count("*")))
+    jobs = dict(active.filter(study=study).values_list("task").annotate(count=Count("*")))
     workers = workers_by_lane()
     left_s = None
     if jobs.get(Job.Task.ANALYSIS) and (hands := workers[lane_of(Job.Task.ANALYSIS)]):

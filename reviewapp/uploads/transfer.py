@@ -82,15 +82,15 @@ def append(upload: Upload, offset: int, blocks: Iterable[bytes]) -> None:
                     raise _out_of_step()
                 file.write(block)
                 position += len(block)
+        if position > offset:
+            with naming_a_full_disk(), _locked(upload) as file:
+                os.fsync(file.fileno())
     except InputError as error:
         if error.code == "disk_full" and upload.length:
             discard(upload)  # One of no known length is being recorded, and has no other copy.
         elif error.code != "out_of_step" and upload.path.exists() and upload.offset == position:
             os.truncate(upload.path, offset)
         raise
-    if position > offset:
-        with naming_a_full_disk(), _locked(upload) as file:
-            os.fsync(file.fileno())
 
 
 def finish(upload: Upload) -> Recording:

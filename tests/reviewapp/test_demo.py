@@ -43,7 +43,8 @@ def test_a_demo_role_grants_nothing_in_a_real_study(demo, study, cast):
 
 def test_the_demo_takes_no_uploads_and_no_members(demo, cast):
     visitor = browser_of(cast.founder.user)
-    assert visitor.put(url("receive_file", demo), b"{}").status_code == 403
+    headers = {"Tus-Resumable": "1.0.0", "Upload-Length": "2"}
+    assert visitor.post(url("api:uploads", demo), headers=headers).json()["code"] == "demo"
     visitor.post(url("members", demo), {"email": "guest@example.org", "roles": ["expert"]})
     assert not demo.invitations.exists()
     assert visitor.post(url("member", demo, demo.members.first())).status_code == 404

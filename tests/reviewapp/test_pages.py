@@ -83,7 +83,7 @@ def test_participants_are_added_and_edited_but_share_no_code(study, cast):
     coordinator = browser_of(cast.coordinator.user)
     coordinator.post(url("new_participant", study), {"code": "A1", "age": "34"})
     assert "already has" in coordinator.post(url("new_participant", study), {"code": "a1"}).text
-    page = url("participant", study, study.participants.get())
+    page = url("edit_participant", study, study.participants.get())
     coordinator.post(page, {"code": "A1", "reference": "slow"})
     assert study.participants.get().reference == "slow"
 
@@ -95,6 +95,7 @@ def test_an_impossible_threshold_is_refused(threshold, study, cast):
         "spot_check_percent": "25",
         "reading_mode": "blind",
         "reads_per_case": 2,
+        "on_withdrawal": "keep",
     }
     coordinator = browser_of(cast.coordinator.user)
     refused = coordinator.post(url("settings", study), form | {"threshold": threshold})

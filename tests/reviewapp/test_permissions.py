@@ -6,14 +6,19 @@ from django.urls import reverse
 
 from pipeline.annotations.marks import Mark
 from reviewapp import urls
+from reviewapp.accounts.tokens import create_token
 from reviewapp.annotations.revisions import revise
+from reviewapp.api import root
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 from reviewapp.audit.models import Entry
 from reviewapp.review.verdicts import record_verdict
 from reviewapp.studies.members import invite, set_roles
 from reviewapp.studies.models import Study
+from reviewapp.studies.participants import enrol
 from reviewapp.studies.setup import create_study
+from reviewapp.uploads.transfer import begin
+from reviewapp.withdrawals.withdrawing import withdraw
 from tests.reviewapp.conftest import browser_of, make_user
 
 C, E, A = "coordinator", "expert", "auditor"
@@ -29,7 +34,12 @@ WHO_MAY = {
     "new_participant": ("get", {C}),
     "participant": ("get", {C}),
     "upload": ("get", {C}),
-    "receive_file": ("put", {C}),
+    "edit_participant": ("get", {C}),
+    "withdraw": ("get", {C}),
+    "withdrawal": ("get", {C, A}),
+    "act_on_recordings": ("post", {C}),
+    "exports": ("get", {C}),
+    "export": ("get", {C}),
     "retry": ("post", {C}),
     "comparisons": ("get", {C}),
     "comparison": ("get", {C}),
@@ -61,11 +71,29 @@ WHO_MAY = {
 FOR_ANY_ACCOUNT = {"home", "load_demo", "new_study", "model_card"}
 PUBLIC = {"first_account", "join"}  # accounts/test_routes.py has the table for /accounts/.
 ROUTES = {route.name: route for route in urls.within_study}
+WHO_MAY_CALL = {
+    ("api:recordings", "GET"): {C, A},
+    ("api:recording", "GET"): {C, A},
+    ("api:playback", "GET"): {C, E},
+    ("api:export", "GET"): {C},
+    ("api:queue", "GET"): {E},
+    ("api:case", "GET"): {E},
+    ("api:verdicts", "POST"): {E},
+    ("api:uploads", "OPTIONS"): {C},
+    ("api:uploads", "POST"): {C},
+    ("api:upload", "HEAD"): {C},
+    ("api:upload", "PATCH"): {C},
+    ("api:upload", "DELETE"): {C},
+}
+API_OUTSIDE_STUDIES = {"api:studies", "api:openapi-view", "api:openapi-json", "api:api-root"}
+API_ROUTES = {f"api:{route.name}": route for route in root.urls[0]}
 
 
 def address(name, study, rows):
-    ids = {key: rows[key].id for key in ROUTES[name].pattern.converters}
-    return reverse(name, kwargs={"study_id": study.id, **ids})
+    route = ROUTES.get(name) or API_ROUTES[name]
+    known = rows | {"study_id": study}
+    wanted = {"study_id", *route.pattern.converters}
+    return reverse(name, kwargs={key: getattr(known[key], "id", known[key]) for key in wanted})
 
 
 @pytest.fixture
@@ -84,6 +112,9 @@ def rows(study, cast, make_case):
         "comparison_id": comparison,
         "revision_id": revise(case, cast.expert, [Mark(0, 1, "light")]),
         "member_id": cast.expert,
+        "withdrawal_id": withdraw(enrol(study, "Gone", "", None), cast.founder.user, erase=False),
+        "upload_id": begin(cast.coordinator, 9, {"filename": "a", "kind": "tapping", "code": "P"}),
+        "name": "decisions.csv",
         "invitation_id": study.invitations.get(),
     }
 
@@ -97,6 +128,38 @@ def test_the_tables_cover_every_route():
     assert set(WHO_MAY) == set(ROUTES)
     outside = {route.name for route in urls.urlpatterns if hasattr(route, "name")}
     assert outside == FOR_ANY_ACCOUNT | PUBLIC
+    assert set(API_ROUTES) == {name for name, _ in WHO_MAY_CALL} | API_OUTSIDE_STUDIES
+    paths = root.api.get_openapi_schema()["paths"]
+    assert sum(map(len, paths.values())) == len(WHO_MAY_CALL) + len(["api:studies"])
+
+
+def test_each_call_admits_exactly_its_roles(study, cast, rows, other_study):
+    outsider = other_study.members.get().user
+    users = {role: getattr(cast, role).user for role in (C, E, A)} | {"outsider": outsider}
+    tokens = {who: create_token(user, "Tests") for who, user in users.items()}
+    for (name, method), admitted in WHO_MAY_CALL.items():
+
+        def status(who, within=study, name=name, method=method):
+            headers = {"Authorization": f"Bearer {tokens.get(who, who)}"} if who else {}
+            path, body = address(name, within, rows), '{"label": "slow"}'
+            return (
+                Client()
+                .generic(method, path, body, "application/json", headers=headers)
+                .status_code
+            )
+
+        assert (status(None), status("a guess"), status("outsider")) == (401, 401, 404), name
+        if set(API_ROUTES[name].pattern.converters) - {"study_id", "name"}:
+            assert status("outsider", within=other_study) == 404, name
+        assert {status(role) for role in {C, E, A} - admitted} <= {403}, name
+        assert {status(role) for role in admitted} <= {200, 204, 412}, name
+
+
+def test_a_session_needs_its_csrf_token_in_the_api_too(study, cast, rows):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(cast.coordinator.user)
+    assert client.head(address("api:upload", study, rows)).status_code == 200
+    assert client.delete(address("api:upload", study, rows)).status_code == 403
 
 
 @pytest.mark.parametrize("name", WHO_MAY)
@@ -124,7 +187,7 @@ def test_a_route_admits_exactly_its_roles(name, study, cast, rows, other_study):
 def test_no_row_can_be_reached_through_another_study(rows, other_study):
     outsider = browser_of(other_study.members.get().user)
     for name, (method, _) in WHO_MAY.items():
-        if ROUTES[name].pattern.converters:
+        if set(ROUTES[name].pattern.converters) - {"name"}:
             response = getattr(outsider, method)(address(name, other_study, rows))
             assert response.status_code == 404, name
 

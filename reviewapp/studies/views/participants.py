@@ -23,7 +23,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
         request, found.filter(key__contains=Participant.key_of(search)) if search else found
     )
     theirs = Recording.objects.filter(participant__in=list(page))
-    counts = dict(theirs.values_list("participant").annotate(Count("*")))
+    counts = dict(theirs.values_list("participant").annotate(count=Count("*")))
     for participant in page:
         participant.recording_count = counts.get(participant.id, 0)
     return TemplateResponse(request, "studies/participants.html", {"page": page, "search": search})
