@@ -33,7 +33,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return response
 
     def logout(self, request: HttpRequest) -> None:
-        sessions.sign_out(request, "asked")
+        sessions.sign_out(request, "by choice")
 
     def is_reauthentication_required(self, **kwargs: Any) -> bool:
         return not sessions.is_fresh(self.request)

@@ -1,6 +1,8 @@
 from typing import Any
 
 from allauth.account.adapter import get_adapter
+from allauth.account.forms import LoginForm
+from allauth.mfa.base.forms import AuthenticateForm
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
@@ -43,6 +45,20 @@ class AccountForm(NewPasswordForm):
         user = User(name=self.cleaned_data["name"], email=self.cleaned_data["email"])
         user.set_password(self.cleaned_data["password"])
         return user
+
+
+class SignInForm(LoginForm):  # type: ignore[misc]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["login"].widget.attrs["autofocus"] = True
+
+
+class CodeForm(AuthenticateForm):  # type: ignore[misc]
+    code = forms.CharField(
+        widget=forms.TextInput(
+            {"autocomplete": "one-time-code", "autofocus": True, "inputmode": "numeric"}
+        )
+    )
 
 
 class AddressForm(forms.Form):

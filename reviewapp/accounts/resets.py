@@ -17,7 +17,7 @@ from reviewapp.links import absolute
 
 
 class LinkSigner(PasswordResetTokenGenerator):
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         return f"{super()._make_hash_value(user, timestamp)} {user.session_epoch}"
 
 

@@ -17,6 +17,7 @@ LOGIN_REDIRECT_URL = "home"
 
 ACCOUNT_ADAPTER = "reviewapp.accounts.adapter.AccountAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_FORMS = {"login": "reviewapp.accounts.forms.SignInForm"}
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_RATE_LIMITS = {"login_failed": "10/m/ip,5/5m/key", "reset_password": "10/m/ip,3/h/key"}
 ACCOUNT_REAUTHENTICATION_METHODS = ["password"]
@@ -26,6 +27,7 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 
 TOTP_REQUIRED = environment.switch("MOTORLENS_REQUIRE_TOTP")
 MFA_ADAPTER = "reviewapp.accounts.adapter.TwoStepAdapter"
+MFA_FORMS = {"authenticate": "reviewapp.accounts.forms.CodeForm"}
 MFA_RECOVERY_CODES_SHOW_ONCE = True
 MFA_TOTP_ISSUER = "MotorLens"
 MFA_TOTP_TOLERANCE = 1  # One period either way, for a phone whose clock has drifted.

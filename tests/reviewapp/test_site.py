@@ -136,3 +136,9 @@ def test_a_site_works_behind_the_example_proxy(site, proxied, tmp_path):
     wait_for(lambda: "/metrics/" in access_log.read_text(), seconds=10)
     private = ["P-0417", invitation.split("/")[-2], first_account.split("/")[-2]]
     assert [word for word in private if word in access_log.read_text()] == []
+
+    with socket.create_connection(("127.0.0.1", site.port)) as connection:
+        connection.sendall(b"GET /?search=P-0417\r\n\r\n")  # gunicorn would quote this bad line.
+        assert b"400" in connection.recv(100)
+    assert "gunicorn.error" in site.output.read_text()
+    assert "P-0417" not in site.output.read_text()
