@@ -16,6 +16,15 @@ class Scale:
 
 
 @dataclass(frozen=True)
+class Stretch:
+    """A part of a recording, and how much doubt the model has in it."""
+
+    start_s: int
+    end_s: int
+    doubt: float
+
+
+@dataclass(frozen=True)
 class Prediction:
     probabilities: dict[str, float]
 

@@ -1,9 +1,10 @@
 """Where the shipped starter models and their cards are kept."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+from models.files import ModelFile
 
 SHIPPED = Path(__file__).parent / "shipped"
 
@@ -24,9 +25,13 @@ class ModelFiles:
         return self.folder / f"{self.kind}.md"
 
     @cached_property
+    def file(self) -> ModelFile:
+        return ModelFile.at(self.kind, self.model)
+
+    @property
     def sha256(self) -> str:
-        return hashlib.sha256(self.model.read_bytes()).hexdigest()
+        return self.file.sha256
 
     @property
     def version(self) -> str:
-        return f"{self.kind}-{self.sha256[:12]}"
+        return self.file.version

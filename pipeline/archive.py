@@ -2,15 +2,22 @@
 
 A record is a frozen dataclass of arrays, plain values, tuples, dicts and other records. Its class
 and field names are part of the file format, and its `__post_init__` validates what was loaded.
+Reading takes no size that a file declares on trust, so the file may be a stranger's.
 """
 
+import io
 import json
+import math
+import reprlib
+import textwrap
 import zlib
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cache
 from pathlib import Path
+from tokenize import TokenError
 from types import NoneType, UnionType
 from typing import IO, Any, TypeVar, Union, get_args, get_origin, get_type_hints
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
 
@@ -19,15 +26,37 @@ from pipeline.types import Floats
 
 FORMAT_VERSION = 1
 MAIN = "main"
+CAUSE_LENGTH = 200
 
 Record = TypeVar("Record")
 File = Path | IO[bytes]
 
+# What zipfile, json, numpy and the records' own checks raise for a malformed file. Too deep a
+# nesting, encryption and unknown zip features are all runtime errors.
+MALFORMED = (
+    *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError, TokenError),
+    *(ArithmeticError, LookupError, TypeError, ValueError),
+)
 
-def save(target: File, record: object) -> None:
-    """Write a file that holds one record. Equal records give equal bytes."""
+
+@dataclass(frozen=True)
+class Limits:
+    """What one record may unpack to. The defaults hold the longest recording's measurement."""
+
+    total_bytes: int = 4 * 2**30
+    json_bytes: int = 64 * 2**20
+    largest_number: float | None = None
+    """Where there is one, NaN is refused too."""
+
+
+GENEROUS = Limits()
+
+
+def save(target: File, record: object, **others: object) -> None:
+    """Write a file that holds a record, and any others by name. Equal records give equal bytes."""
     with ZipFile(target, "w", ZIP_DEFLATED) as archive:
-        add(archive, record)
+        for name, each in {MAIN: record, **others}.items():
+            add(archive, each, name)
 
 
 def add(archive: ZipFile, record: object, name: str = MAIN) -> None:
@@ -40,29 +69,34 @@ def add(archive: ZipFile, record: object, name: str = MAIN) -> None:
     archive.writestr(_member(f"{name}.json", archive), json.dumps(document, indent=1))
 
 
-def load(source: File, kind: type[Record]) -> Record:
+def load(source: File, kind: type[Record], name: str = MAIN, limits: Limits = GENEROUS) -> Record:
     """Read a file's record back, or say why the file does not hold one."""
     try:
         with ZipFile(source) as archive:
-            return read(archive, kind)
-    except (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
-        raise InputError("bad_archive", f"Not a valid {kind.__name__} file: {error}.") from error
+            return read(archive, kind, name, limits)
+    except MALFORMED as error:
+        said = error.strerror if isinstance(error, OSError) else error  # Without the path.
+        cause = textwrap.shorten("".join(filter(str.isprintable, str(said))), CAUSE_LENGTH)
+        raise InputError("bad_archive", f"Not a valid {kind.__name__} file: {cause}.") from error
 
 
 def peek(source: File, field: str) -> Any:
     """One plain field of a file's record, without the cost of its arrays."""
     with ZipFile(source) as archive:
-        return json.loads(archive.read(f"{MAIN}.json"))["content"][field]
+        return _Reader(archive, GENEROUS).document(MAIN)["content"][field]
 
 
-def read(archive: ZipFile, kind: type[Record], name: str = MAIN) -> Record:
+def read(
+    archive: ZipFile, kind: type[Record], name: str = MAIN, limits: Limits = GENEROUS
+) -> Record:
     """The counterpart of `add`."""
-    document = json.loads(archive.read(f"{name}.json"))
+    reader = _Reader(archive, limits)
+    document = reader.document(name)
     if document["format"] > FORMAT_VERSION:
         raise ValueError("a newer release of MotorLens wrote it")
     if document["type"] != kind.__name__:
         raise ValueError(f"it holds a {document['type']}")
-    record: Record = _rebuild(kind, document["content"], archive)
+    record: Record = reader.rebuild(kind, document["content"])
     return record
 
 
@@ -86,21 +120,77 @@ def _flatten(value: Any, path: str, archive: ZipFile) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _rebuild(hint: Any, value: Any, archive: ZipFile) -> Any:
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin in (Union, UnionType):
-        (present,) = set(arguments) - {NoneType}
-        return None if value is None else _rebuild(present, value, archive)
-    if origin is get_origin(Floats):  # Any array, however this numpy spells its type.
-        with archive.open(value) as member:
-            return np.lib.format.read_array(member, allow_pickle=False)
-    if origin is tuple:
-        return tuple(_rebuild(arguments[0], item, archive) for item in value)
-    if origin is dict:
-        return {key: _rebuild(arguments[1], item, archive) for key, item in dict(value).items()}
-    if isinstance(hint, type) and is_dataclass(hint):
-        hints = get_type_hints(hint)
-        return hint(**{key: _rebuild(hints[key], v, archive) for key, v in dict(value).items()})
-    if hint is not Any and not isinstance(value, (int, float) if hint is float else hint):
-        raise TypeError(f"{value!r} is not of type {hint.__name__}")
-    return value
+_hints = cache(get_type_hints)
+
+
+class _Reader:
+    """Rebuilds one record within the limits."""
+
+    def __init__(self, archive: ZipFile, limits: Limits) -> None:
+        self._archive, self._limits = archive, limits
+        self._bytes_left = limits.total_bytes
+        self._unpacked: set[str] = set()
+
+    def document(self, name: str) -> Any:
+        return json.loads(self._unpack(f"{name}.json", self._limits.json_bytes))
+
+    def rebuild(self, hint: Any, value: Any) -> Any:
+        origin, arguments = get_origin(hint), get_args(hint)
+        if origin in (Union, UnionType):
+            (present,) = set(arguments) - {NoneType}
+            return None if value is None else self.rebuild(present, value)
+        if origin is get_origin(Floats):  # Any array, however this numpy spells its type.
+            return self._array(self._plain(str, value))
+        if origin is tuple:
+            return tuple(self.rebuild(arguments[0], item) for item in self._plain(list, value))
+        if origin is dict:
+            items = self._plain(dict, value).items()
+            return {self._plain(str, key): self.rebuild(arguments[1], v) for key, v in items}
+        if isinstance(hint, type) and is_dataclass(hint):
+            items = self._plain(dict, value).items()
+            return hint(**{key: self.rebuild(_hints(hint)[key], v) for key, v in items})
+        return value if hint is Any else self._plain(hint, value)
+
+    def _plain(self, hint: type, value: Any) -> Any:
+        if not isinstance(value, (int, float) if hint is float else hint):
+            raise TypeError(f"{reprlib.repr(value)} is not of type {hint.__name__}")
+        if isinstance(value, str) and b"\0" in value.encode():  # Half a surrogate fails here too.
+            raise ValueError("its text cannot be stored")
+        if isinstance(value, int | float):
+            self._check_numbers(value)
+        return value
+
+    def _array(self, name: str) -> Any:
+        member = io.BytesIO(self._unpack(name, self._bytes_left))
+        if np.lib.format.read_magic(member) != (1, 0):
+            raise ValueError("an array is in an unknown format")
+        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+        if dtype.kind not in "biuf" or dtype.itemsize > 8:
+            raise ValueError("an array holds something other than plain numbers")
+        held = len(member.getvalue()) - member.tell()
+        # An empty array takes no bytes, however long its other sides claim to be.
+        unless_empty = math.prod(filter(None, shape))
+        if math.prod(shape) * dtype.itemsize != held or unless_empty > self._limits.total_bytes:
+            raise ValueError("an array is not of the size that it declares")
+        member.seek(0)
+        array = np.lib.format.read_array(member, allow_pickle=False)
+        self._check_numbers(array)
+        return array
+
+    def _check_numbers(self, numbers: Any) -> None:
+        largest = self._limits.largest_number
+        if largest and not np.all(np.abs(np.asarray(numbers, float)) <= largest):
+            raise ValueError("a number is too large, or is not one")
+
+    def _unpack(self, name: str, most_bytes: int) -> bytes:
+        member = self._archive.getinfo(name)
+        if name in self._unpacked:
+            raise ValueError("a member is used twice")
+        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise ValueError("a member is packed in an unknown way")
+        if member.file_size > most_bytes:
+            raise ValueError("it unpacks to more than is allowed")
+        self._unpacked.add(name)
+        self._bytes_left -= member.file_size
+        with self._archive.open(member) as file:
+            return file.read(member.file_size)  # Given no size, zipfile inflates all it finds.

@@ -8,6 +8,7 @@ import numpy as np
 from pipeline.types import Floats, Ints
 
 ROWS_AT_ONCE = 2048
+MOST_TREES, MOST_LEVELS = 300, 200
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Forest:
     feature_count: int
 
     def __post_init__(self) -> None:
+        if (self.roots.ndim, self.feature.ndim, self.shares.ndim) != (1, 1, 2):
+            raise ValueError("the forest's arrays do not match")
         nodes = np.arange(len(self.feature))
         if (self.children.shape, self.threshold.shape) != ((len(nodes), 2), nodes.shape):
             raise ValueError("the forest's arrays do not match")
@@ -37,6 +40,16 @@ class Forest:
             raise ValueError("a tree has a loop")
         if len(self.shares) != len(nodes) or not ((self.shares >= 0) & (self.shares <= 1)).all():
             raise ValueError("a node's class shares are not probabilities")
+        if len(self.roots) > MOST_TREES or not self._ends_within(MOST_LEVELS):
+            raise ValueError("the forest is too large to predict with")
+
+    def _ends_within(self, levels: int) -> bool:
+        nodes = self.roots
+        for _ in range(levels):
+            children = self.children[nodes]
+            if not len(nodes := np.unique(children[children != nodes[:, None]])):
+                return True
+        return False
 
     @classmethod
     def export(cls, forest: Any) -> Self:

@@ -8,6 +8,8 @@ import numpy as np
 
 from pipeline.types import Floats
 
+MOST_LAYERS, MOST_UNITS = 8, 1024
+
 
 @dataclass(frozen=True)
 class Network:
@@ -17,6 +19,10 @@ class Network:
     biases: tuple[Floats, ...]
 
     def __post_init__(self) -> None:
+        if len(self.weights) > MOST_LAYERS or any(
+            layer.ndim != 2 or not 0 < layer.shape[1] <= MOST_UNITS for layer in self.weights
+        ):
+            raise ValueError("the network is not a small one")
         if not self.weights or [w.shape[1:] for w in self.weights] != [
             b.shape for b in self.biases
         ]:

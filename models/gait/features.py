@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pipeline.gait.measures import by_foot, difference, known_mean, spread
-from pipeline.gait.strides import Strides
+from pipeline.gait.strides import TWELVE_MEASURES, Strides
 from pipeline.types import Floats
 
 # Added before a logarithm, so that a spread of nothing is not infinitely far from a small one.
@@ -51,3 +51,4 @@ FEATURES: dict[str, Callable[[Strides], Floats]] = {
     "twelve measures": Strides.twelve_measures,
 }
 """Each gives rows. Where there are several, a walk's prediction is the mean of theirs."""
+WIDTHS = {"core": len(CORE), "extended": len(CORE) + 4, "twelve measures": len(TWELVE_MEASURES)}

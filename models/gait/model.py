@@ -7,12 +7,14 @@ import numpy as np
 from models.estimators.forest import Forest
 from models.estimators.linear import softmax
 from models.estimators.network import Network
-from models.gait.features import CORE, FEATURES
+from models.gait.features import CORE, FEATURES, WIDTHS
 from models.gait.labels import LABELS, SCALES
 from models.gait.windows import Windows
 from pipeline.types import Floats
 
 EVEN = 1 / len(LABELS)
+SMALLEST_DIVISOR = 1e-12
+MOST_HEADS = 20
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,16 @@ class Estimator:
             raise ValueError(f"the features {self.features!r} are unknown")
         if (self.network is None) == (self.forest is None):
             raise ValueError("an estimator is either a network or a forest")
-        if self.means.shape != self.scales.shape or not (self.scales > 0).all():
+        if self.means.shape != self.scales.shape or not (self.scales > SMALLEST_DIVISOR).all():
             raise ValueError("the z-scores cannot be taken")
+        taken = self.forest.feature_count if self.forest else None
+        taken = len(self.network.weights[0]) if self.network else taken
+        if not (WIDTHS[self.features],) == (taken,) == self.means.shape:
+            raise ValueError("an estimator does not match its features")
+
+    @property
+    def output_count(self) -> int:
+        return self._outputs(np.zeros((1, len(self.means)))).shape[1]
 
     def predict(self, windows: Windows) -> Floats:
         """For each window, a row of class probabilities or of one value."""
@@ -68,7 +78,8 @@ class Calibration:
     ceiling: float = 1.0
 
     def __post_init__(self) -> None:
-        if not (self.temperature > 0 and 0 <= self.doubt <= 1 and EVEN < self.ceiling <= 1):
+        is_mixture = 0 <= self.doubt <= 1 and EVEN < self.ceiling <= 1
+        if not (self.temperature > SMALLEST_DIVISOR and is_mixture):
             raise ValueError("the calibration would give no probabilities")
 
     def apply(self, probabilities: Floats) -> Floats:
@@ -84,6 +95,10 @@ class Classifier:
     estimator: Estimator
     calibration: Calibration
 
+    def __post_init__(self) -> None:
+        if not (self.estimator.network and self.estimator.classifies):
+            raise ValueError("a classifier gives no probabilities")
+
     def probabilities(self, windows: Windows) -> Floats:
         return self.calibration.apply(self.estimator.predict(windows))
 
@@ -97,6 +112,10 @@ class Severity:
     group_high: float
     estimator: Estimator | None
     margin: float
+
+    def __post_init__(self) -> None:
+        if self.estimator and self.estimator.output_count != 1:
+            raise ValueError("a severity is not one number")
 
     def estimates(self, windows: Windows) -> Floats:
         if self.estimator is None:
@@ -122,6 +141,11 @@ class Head:
             raise ValueError("the training range does not match the features")
         if self.severities.keys() != SCALES.keys():
             raise ValueError("a disease has no severity")
+        if self.classifier.estimator.output_count != len(LABELS):
+            raise ValueError("the classifier does not match the labels")
+        ranges = self.control_ranges
+        if "stride_s" not in ranges or any(len(ends) != 2 for ends in ranges.values()):
+            raise ValueError("the controls' ranges are not whole")
 
 
 @dataclass(frozen=True)
@@ -131,6 +155,8 @@ class GaitModel:
     def __post_init__(self) -> None:
         if {head.from_video for head in self.heads} != {True, False}:
             raise ValueError("a source of strides has no estimators")
+        if len(self.heads) > MOST_HEADS or min(head.per_foot for head in self.heads) < 2:
+            raise ValueError("the lengths of walk are too many or too short")
 
     def head_for(self, per_foot: int, from_video: bool) -> Head:
         """The head for the longest windows that the walk fills, so that it is never too sure."""

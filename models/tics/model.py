@@ -11,6 +11,7 @@ from models.results import Prediction, Result
 from models.tics.scores import TIC_THRESHOLD, Scores, clusters
 from pipeline.errors import InputError
 from pipeline.quality import Finding
+from pipeline.tics.features import FEATURES
 from pipeline.tics.measurement import TicMeasurement
 from pipeline.tics.regions import moved_regions
 from pipeline.types import Floats
@@ -27,16 +28,21 @@ class Detector:
     """Of each feature in training."""
 
     def __post_init__(self) -> None:
-        if not len(self.feature_names) == self.forest.feature_count == len(self.largest):
+        if not (len(self.feature_names),) == (self.forest.feature_count,) == self.largest.shape:
             raise ValueError("the detector's features do not match")
+        if self.feature_names != FEATURES or self.forest.shares.shape[1] != 2:
+            raise ValueError("the detector was trained on other measurements")
 
     def probability(self, measurement: TicMeasurement) -> Floats:
         """That of a tic in each second, or NaN. Rounded here, so the scores match what is shown."""
         if measurement.feature_names != self.feature_names:
             raise InputError("other_features", "The model was trained on other measurements.")
-        tracked = measurement.tracked
+        return self.of_features(measurement.features)
+
+    def of_features(self, features: Floats) -> Floats:
+        tracked = np.isfinite(features[:, 0])
         probability = np.full(len(tracked), np.nan)
-        probability[tracked] = self.forest.probabilities(measurement.features[tracked])[:, 1]
+        probability[tracked] = self.forest.probabilities(features[tracked])[:, 1]
         return probability.round(3)
 
 
@@ -48,6 +54,11 @@ class Classifier:
     max_tic_proportion: dict[str, float]
     """For each label."""
     max_longest_tic_s: float
+
+    def __post_init__(self) -> None:
+        shape, limited = self.regression.weights.shape, set(self.max_tic_proportion)
+        if shape != (len(LABELS), 1) or limited != set(LABELS):
+            raise ValueError("the classifier does not match the labels")
 
     def predict(self, scores: Scores) -> Prediction:
         probabilities = self.regression.probabilities(np.array([scores.clusters_per_min]))

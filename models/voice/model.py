@@ -6,7 +6,7 @@ import numpy as np
 
 from models.estimators.linear import Logistic
 from models.results import Prediction, Result
-from models.voice.inputs import input_row
+from models.voice.inputs import ALL, input_row
 from pipeline.quality import Finding
 from pipeline.types import Floats
 from pipeline.voice.measurement import HeldVowel, VoiceMeasurement
@@ -14,6 +14,7 @@ from pipeline.voice.praat import REPORT_LINES
 
 LABELS = ("control", "parkinson")
 FARTHEST_SDS, FARTHEST_RMS_SDS = 5.0, 2.5
+SMALLEST_SD = 1e-12
 
 UNDEFINED = Finding("irregular_voice", "The voice is too irregular for its cycles to be measured.")
 UNFAMILIAR = Finding("out_of_range", "The sound is unlike the voices that the model learned from.")
@@ -32,8 +33,12 @@ class VoiceModel:
         shapes = {self.means.shape, self.sds.shape, self.classifier.weights.shape[1:]}
         if shapes != {(len(self.inputs),)} or len(self.classifier.weights) != len(LABELS):
             raise ValueError("the coefficients do not match the inputs and the labels")
-        if not (np.isfinite(self.means).all() and (self.sds > 0).all()):
+        if not (np.isfinite(self.means).all() and (self.sds > SMALLEST_SD).all()):
             raise ValueError("the training range is not valid")
+        if not self.inputs or not set(self.inputs) <= set(ALL):
+            raise ValueError("it was trained on other measures")
+        if any(len(ends) != 2 for ends in self.control_ranges.values()):
+            raise ValueError("the controls' ranges are not whole")
 
     def assess(self, measurement: VoiceMeasurement) -> Result:
         vowel, findings, prediction = measurement.vowel, measurement.findings, None

@@ -43,6 +43,11 @@ UNSEEN_TICS: dict[str, Action] = {
     "gape": {"jaw_down": 0.08, "brow_up": 0.05},
     "head_toss": {"nod": -0.08, "turn": 0.08, "shift_y": -0.1},
 }
+# So faint that the starter takes most for a passing expression, as a study's own tics might be.
+FAINT_TICS: dict[str, Action] = {
+    name: {control: 0.2 * value for control, value in action.items()}
+    for name, action in EXPRESSIONS.items()
+}
 
 
 def varied_peak(action: Action, rng: Generator) -> Floats:

@@ -17,7 +17,9 @@ NOTICE = "Research decision support, not a diagnosis."
 LABEL_WIDTH = 26
 
 
-def document(recording: Path, assessment: Assessment, result: Result) -> dict[str, Any]:
+def document(
+    recording: Path, assessment: Assessment, result: Result, version: str
+) -> dict[str, Any]:
     """The command contract's JSON."""
     prediction = result.prediction
     return {
@@ -31,18 +33,18 @@ def document(recording: Path, assessment: Assessment, result: Result) -> dict[st
         **{key: v for key, v in result.evidence.items() if key not in assessment.only_drawn},
         **result.explanation,
         "pipeline_version": assessment.pipeline_version,
-        "model_version": assessment.starter.version,
+        "model_version": version,
     }
 
 
-def summary(recording: Path, assessment: Assessment, result: Result) -> str:
+def summary(recording: Path, assessment: Assessment, result: Result, version: str) -> str:
     rows = [
         ("Prediction", _prediction(assessment, result)),
         ("Needs an expert", "yes" if needs_review(result) else "no, but provisional"),
         *(("Detail", f"{f.name} {_worded(f)}") for f in assessment.explained(result.explanation)),
         *((figure.name, _worded(figure)) for figure in assessment.figures(result.evidence)),
         *(("Quality", finding.message) for finding in result.quality),
-        ("Model", f"{assessment.starter.version}. {NOTICE}"),
+        ("Model", f"{version}. {NOTICE}"),
     ]
     indent = " " * (LABEL_WIDTH + 2)
     lines = (

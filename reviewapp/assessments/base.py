@@ -7,8 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from models.results import Result, Scale
+from models.files import ModelFile
+from models.results import Result, Scale, Stretch
 from models.starters import ModelFiles
+from pipeline.annotations.marks import Mark
 from pipeline.annotations.scheme import Scheme
 from pipeline.archive import File
 from pipeline.errors import InputError
@@ -17,6 +19,7 @@ from pipeline.types import Progress
 from reviewapp.assessments.glances import LiveProtocol
 
 if TYPE_CHECKING:
+    from models.learning.learner import Learner
     from pipeline.media.live import Feed
 
 AGE_RANGE = (0, 120)
@@ -113,8 +116,16 @@ class Assessment(ABC):
         """Decode the recording and write its measurement to `target`, or raise `InputError`."""
 
     @abstractmethod
-    def predict(self, measurement: File) -> Result:
-        """Apply the model to a stored measurement."""
+    def load(self, model: ModelFile | None = None) -> Any:
+        """The record in a model's file, by default the starter's, or raise `InputError`."""
+
+    @abstractmethod
+    def predict(self, measurement: File, model: ModelFile | None = None) -> Result:
+        """Apply a model, by default the starter, to a stored measurement."""
+
+    @abstractmethod
+    def learner(self) -> "type[Learner[Any, Any]]":
+        """How a study retrains the model."""
 
     @abstractmethod
     def write_playback(self, recording: Path, folder: Path, progress: Progress) -> Playback | None:
@@ -181,6 +192,10 @@ class Assessment(ABC):
     def events(self, evidence: dict[str, Any]) -> Sequence[Moment]:
         """What "next event" steps through, in order of time."""
         return []
+
+    def instructive(self, evidence: dict[str, Any], marks: Sequence[Mark]) -> Stretch | None:
+        """The stretch whose annotation would teach the model most, beyond these marks."""
+        return None
 
     def highlights(self, evidence: dict[str, Any]) -> Sequence[Moment]:
         """What to play for an expert who cannot watch it all, in order of time."""

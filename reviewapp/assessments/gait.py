@@ -6,6 +6,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from models.files import ModelFile, load_model
 from models.gait.assessment import assess
 from models.gait.labels import SCALES
 from models.gait.model import GaitModel
@@ -23,6 +24,7 @@ from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Fi
 
 if TYPE_CHECKING:
     from models.gait.cohort import Cohort
+    from models.gait.learner import GaitLearner
     from pipeline.media.live import Feed
 
 
@@ -70,7 +72,10 @@ class Gait(Assessment):
 
     @cached_property
     def model(self) -> GaitModel:
-        return archive.load(self.starter.model, GaitModel)
+        return self.load()
+
+    def load(self, model: ModelFile | None = None) -> GaitModel:
+        return load_model(model or self.starter.file, GaitModel)
 
     def check(self, recording: Path) -> None:
         _is_table(recording)
@@ -85,8 +90,13 @@ class Gait(Assessment):
 
             archive.save(target, measure_video(recording, progress))
 
-    def predict(self, measurement: archive.File) -> Result:
-        return assess(self.model, archive.load(measurement, GaitMeasurement))
+    def predict(self, measurement: archive.File, model: ModelFile | None = None) -> Result:
+        return assess(self.load(model), archive.load(measurement, GaitMeasurement))
+
+    def learner(self) -> "type[GaitLearner]":
+        from models.gait.learner import GaitLearner
+
+        return GaitLearner
 
     def write_playback(self, recording: Path, folder: Path, progress: Progress) -> Playback | None:
         from pipeline.gait.video import turns_to_upright

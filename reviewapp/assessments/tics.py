@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from models.results import Result
+from models.files import ModelFile, load_model
+from models.results import Result, Stretch
 from models.starters import ModelFiles
 from models.tics.model import TicModel
 from models.tics.scores import TIC_THRESHOLD, tic_runs
+from models.tics.teaching import most_doubtful
 from pipeline import archive
+from pipeline.annotations.marks import Mark
 from pipeline.errors import InputError
 from pipeline.media.limits import VIDEO_SUFFIXES
 from pipeline.media.playable import Playback
@@ -25,6 +28,7 @@ from reviewapp.assessments import glances, live_protocols
 from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure, Moment, Series
 
 if TYPE_CHECKING:
+    from models.tics.learner import TicLearner
     from pipeline.media.live import Feed
 
 SCORES = {
@@ -80,7 +84,10 @@ class Tics(Assessment):
 
     @cached_property
     def model(self) -> TicModel:
-        return archive.load(self.starter.model, TicModel)
+        return self.load()
+
+    def load(self, model: ModelFile | None = None) -> TicModel:
+        return load_model(model or self.starter.file, TicModel)
 
     def check(self, recording: Path) -> None:
         from pipeline.media.video import check_video
@@ -92,8 +99,13 @@ class Tics(Assessment):
 
         measure(recording, target, progress)
 
-    def predict(self, measurement: archive.File) -> Result:
-        return self.model.assess(archive.load(measurement, TicMeasurement))
+    def predict(self, measurement: archive.File, model: ModelFile | None = None) -> Result:
+        return self.load(model).assess(archive.load(measurement, TicMeasurement))
+
+    def learner(self) -> "type[TicLearner]":
+        from models.tics.learner import TicLearner
+
+        return TicLearner
 
     def write_playback(self, recording: Path, folder: Path, progress: Progress) -> Playback:
         from pipeline.media.playback import write_playback
@@ -129,6 +141,9 @@ class Tics(Assessment):
 
     def highlights(self, evidence: dict[str, Any]) -> Sequence[Moment]:
         return [Moment(**cluster) for cluster in evidence["clusters"]]
+
+    def instructive(self, evidence: dict[str, Any], marks: Sequence[Mark]) -> Stretch | None:
+        return most_doubtful(np.array(evidence["tic_probability"], float), marks)
 
     def overlay(self, measurement: archive.File, at_s: float) -> dict[str, Any]:
         from pipeline.tics.overlay import overlay_of

@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from models.files import ModelFile, load_model
 from models.results import Result
 from models.starters import ModelFiles
 from pipeline import archive
@@ -20,6 +21,7 @@ from reviewapp.assessments import glances, live_protocols
 from reviewapp.assessments.base import Assessment, DemoRecording, Evaluation, Figure, Moment
 
 if TYPE_CHECKING:
+    from models.voice.learner import VoiceLearner
     from models.voice.model import VoiceModel
     from pipeline.media.live import Feed
 
@@ -69,9 +71,12 @@ class Voice(Assessment):
 
     @cached_property
     def model(self) -> VoiceModel:
+        return self.load()
+
+    def load(self, model: ModelFile | None = None) -> VoiceModel:
         from models.voice.model import VoiceModel
 
-        return archive.load(self.starter.model, VoiceModel)
+        return load_model(model or self.starter.file, VoiceModel)
 
     def check(self, recording: Path) -> None:
         from pipeline.media.audio import check_audio
@@ -88,10 +93,15 @@ class Voice(Assessment):
         measured = measure_voice(sound)
         archive.save(target, replace(measured, findings=(*audio.findings(), *measured.findings)))
 
-    def predict(self, measurement: archive.File) -> Result:
+    def predict(self, measurement: archive.File, model: ModelFile | None = None) -> Result:
         from pipeline.voice.measurement import VoiceMeasurement
 
-        return self.model.assess(archive.load(measurement, VoiceMeasurement))
+        return self.load(model).assess(archive.load(measurement, VoiceMeasurement))
+
+    def learner(self) -> type[VoiceLearner]:
+        from models.voice.learner import VoiceLearner
+
+        return VoiceLearner
 
     def write_playback(self, recording: Path, folder: Path, progress: Progress) -> Playback:
         from pipeline.media.audio import read_sound, write_sound_playback

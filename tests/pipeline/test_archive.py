@@ -61,7 +61,7 @@ def pickled(_):
         (saved(Finding("a", "b")), "holds a Finding"),
         (edited("main.json", lambda text: json.dumps(json.loads(text) | {"format": 2})), "newer"),
         (edited("main.json", lambda text: text.replace(b"2.0", b'"two"')), "not of type float"),
-        (edited("main/values.npy", pickled), "allow_pickle"),
+        (edited("main/values.npy", pickled), "other than plain numbers"),
     ],
 )
 def test_any_other_file_is_refused_with_its_cause(file, cause):

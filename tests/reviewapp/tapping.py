@@ -23,7 +23,7 @@ class Tapping(Assessment):
     evidence_template = "tapping.html"
     scheme = Scheme("tap", {"light": "", "heavy": "hard"}, {"thumb": "", "index": "forefinger"})
     starter = ModelFiles("tics")
-    table = plot = train = evaluate = None
+    table = plot = train = evaluate = load = learner = None
 
     def check(self, recording):
         if not recording.read_bytes().startswith(b"{"):
@@ -41,7 +41,7 @@ class Tapping(Assessment):
                 time.sleep(60)
         target.write_text(recording.read_text() + "\n")
 
-    def predict(self, measurement):
+    def predict(self, measurement, model=None):
         script = json.loads(measurement.read_text())
         label, confidence = script["label"], script["confidence"]
         probabilities = dict.fromkeys(self.labels, (1 - confidence) / 3) | {label: confidence}

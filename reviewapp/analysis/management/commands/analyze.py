@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from models.files import ModelFile
 from models.results import Result
 from pipeline.errors import InputError
 from reviewapp.analysis import reports
@@ -31,6 +32,9 @@ class Command(FileCommand):
             metavar="CM",
             help="the participant's, for step length and speed",
         )
+        parser.add_argument(
+            "--model", type=Path, metavar="FILE", help="a study's model, in place of the starter"
+        )
         parser.add_argument("--json", action="store_true", help="print one JSON object")
         parser.add_argument(
             "--out", type=Path, metavar="FOLDER", help="write a table and a plot for each recording"
@@ -51,23 +55,24 @@ class Command(FileCommand):
         assessment = ASSESSMENTS[kind]
         recordings = _recordings(paths, assessment)
         height_m = _height_m(options["height"])
+        model = _model(options["model"], assessment)
         if out:
             out.mkdir(parents=True, exist_ok=True)
 
         results, errors = [], []
         for recording, stem in zip(recordings, reports.distinct_stems(recordings), strict=True):
             try:
-                result = _analyse(recording, assessment, height_m)
+                result = _analyse(recording, assessment, model, height_m)
             except InputError as error:
                 errors.append(
                     {"file": str(recording), "code": error.code, "message": error.message}
                 )
                 continue
-            results.append(reports.document(recording, assessment, result))
+            results.append(reports.document(recording, assessment, result, model.version))
             if out:
                 reports.write_files(out, stem, assessment, result)
             if not options["json"]:
-                self.stdout.write(reports.summary(recording, assessment, result))
+                self.stdout.write(reports.summary(recording, assessment, result, model.version))
 
         if options["json"] and recordings != paths[:1]:
             self.write_json({"kind": kind, "results": results, "errors": errors})
@@ -101,12 +106,22 @@ def _height_m(height_cm: float | None) -> float | None:
     return height_cm and height_cm / 100
 
 
-def _analyse(recording: Path, assessment: Assessment, height_m: float | None) -> Result:
+def _model(path: Path | None, assessment: Assessment) -> ModelFile:
+    if path is None:
+        return assessment.starter.file
+    model = ModelFile.at(assessment.kind, path)
+    assessment.load(model)  # A bad file is refused before any recording is decoded.
+    return model
+
+
+def _analyse(
+    recording: Path, assessment: Assessment, model: ModelFile, height_m: float | None
+) -> Result:
     with (
         TemporaryDirectory() as scratch,
         progress_bar(reports.printable(recording.name)) as progress,
     ):
         measurement = Path(scratch, "measurement.zip")
         assessment.measure(recording, measurement, progress)
-        result = assessment.predict(measurement)
+        result = assessment.predict(measurement, model)
     return replace(result, evidence=assessment.with_height(result.evidence, height_m))
