@@ -20,6 +20,7 @@ LIMITS = archive.Limits(total_bytes=MAX_BYTES, json_bytes=2**19, largest_number=
 class Description:
     """What a model that a study trained carries with it."""
 
+    kind: str
     pipeline_version: str
     card: str
     """In Markdown."""
@@ -47,14 +48,7 @@ class ModelFile:
 
     @property
     def version(self) -> str:
-        return version_name(self.kind, self.sha256)
-
-    def description(self) -> Description:
-        return archive.load(self.path, Description, "description", LIMITS)
-
-
-def version_name(kind: str, sha256: str) -> str:
-    return f"{kind}-{sha256[:12]}"
+        return f"{self.kind}-{self.sha256[:12]}"
 
 
 def check_size(size_bytes: int) -> None:
@@ -68,6 +62,14 @@ def save_model(path: Path, model: object, description: Description) -> None:
 
 def load_model(file: ModelFile, record: type[Record]) -> Record:
     return cast(Record, _load_once(file, record))
+
+
+def read_description(path: Path) -> Description:
+    try:
+        return archive.load(path, Description, "description", LIMITS)
+    except InputError as error:
+        message = f"That is not a model downloaded from MotorLens. {error.message}"
+        raise InputError(error.code, message) from error
 
 
 @lru_cache(maxsize=8)

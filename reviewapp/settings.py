@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "reviewapp.review",
     "reviewapp.signoff",
     "reviewapp.studies",
+    "reviewapp.training",
     "reviewapp.uploads",
     "ninja",  # Or its OpenAPI page would come from a CDN.
     "allauth",

@@ -13,6 +13,7 @@ from reviewapp.review import evidence
 from reviewapp.review import views as review
 from reviewapp.signoff import views as signoff
 from reviewapp.studies.views import members, participants, studies
+from reviewapp.training import views as training
 from reviewapp.withdrawals import views as withdrawals
 
 within_study = [
@@ -58,6 +59,17 @@ within_study = [
     path("dashboard/", accuracy.dashboard, name="dashboard"),
     path("comparisons/", comparison.index, name="comparisons"),
     path("comparisons/<uuid:comparison_id>/", comparison.detail, name="comparison"),
+    path("models/", training.index, name="models"),
+    path("models/jobs/", training.start, name="start_model_job"),
+    path("models/jobs/<uuid:model_job_id>/", training.progress, name="model_job"),
+    path("models/import/", training.import_model, name="import_model"),
+    path("models/starter/promote/", training.promote, name="use_starter"),
+    path("models/<uuid:version_id>/", training.detail, name="model_version"),
+    path("models/<uuid:version_id>/promote/", training.promote, name="promote"),
+    path("models/<uuid:version_id>/trial/", training.start_trial, name="start_trial"),
+    path("models/<uuid:version_id>/file/", training.download, name="download_model"),
+    path("models/cards/<slug:version_name>/", cards.version_card, name="version_card"),
+    path("suggestions/", training.suggestions, name="suggestions"),
     path("log/", audit.entries, name="log"),
     path("log/chain/", audit.chain, name="chain"),
 ]

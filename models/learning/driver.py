@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from models.learning import figures
+from models.learning import figures, report
 from models.learning.examples import FOLDS, Measured
 from models.learning.learner import Learner
 from pipeline.errors import InputError
-from pipeline.types import Progress, ignore_progress
+from pipeline.types import Floats, Progress, ignore_progress, part_of
 
 SEED = 0
 AGE_GAP_YEARS = 5
@@ -34,14 +34,9 @@ def learn(
     base: Any,
     current: Any,
     progress: Progress = ignore_progress,
-    seed: int = SEED,
 ) -> Lesson:
     """`names` words the labels. `base` lends what cannot be retrained, and `current` is to beat."""
-    inputs = []
-    for example, measurement in measured:
-        inputs.append(kind.read(example, measurement))
-        progress(READING_SHARE * len(inputs) / len(measured))
-    learner = kind([example for example, _ in measured], inputs, names, base, seed)
+    learner = _read(kind, measured, names, base, part_of(progress, 0, READING_SHARE))
     if refusal := learner.refusal():
         raise InputError("too_few", f"There is too little to learn from. {refusal}")
 
@@ -64,14 +59,53 @@ def learn(
     recipe = learner.recipe | {
         "Validation": f"{FOLDS} folds that keep each participant with their matched pair",
         "Weights": "labels balanced; a spot check 1 / rate, any other case 1",
-        "Seed": str(seed),
+        "Seed": str(SEED),
         "scikit-learn": version("scikit-learn"),
     }
     fitted_on = {learner.examples[row].person for row in np.flatnonzero(learner.fitted_rows())}
     return Lesson(learner.fit(frozenset()), learner.method, recipe, found, sorted(fitted_on))
 
 
-def _diagnosis(learner: Learner[Any, Any], held_out: Any, current: Any) -> dict[str, Any]:
+def try_out(
+    kind: type[Learner[Any, Any]],
+    measured: Sequence[Measured],
+    names: Mapping[str, str],
+    candidate: Any,
+    current: Any,
+    progress: Progress = ignore_progress,
+) -> dict[str, Any]:
+    """The figures of two finished models, on people whom neither was fitted on."""
+    learner = _read(kind, measured, names, candidate, progress)
+    given = np.zeros((len(measured), len(learner.labels)))
+    if len(rows := learner.labelled(frozenset())):
+        given[rows] = learner.probabilities(candidate, rows)
+    found = {
+        "cohort": figures.cohort([learner.examples[row] for row in rows], learner.labels),
+        "notes": [],
+        "diagnosis": _diagnosis(learner, given, current),
+        **learner.further_figures(current, candidate),
+    }
+    if not any(report.gains(found)):
+        message = "It takes people of two labels, or with checked tics, who are new to both models."
+        raise InputError("too_few", f"There is too little to compare on. {message}")
+    return found
+
+
+def _read(
+    kind: type[Learner[Any, Any]],
+    measured: Sequence[Measured],
+    names: Mapping[str, str],
+    base: Any,
+    progress: Progress,
+) -> Learner[Any, Any]:
+    inputs = []
+    for example, measurement in measured:
+        inputs.append(kind.read(example, measurement))
+        progress(len(inputs) / len(measured))
+    return kind([example for example, _ in measured], inputs, names, base, SEED)
+
+
+def _diagnosis(learner: Learner[Any, Any], held_out: Floats, current: Any) -> dict[str, Any]:
     """The candidate on everyone, and both models on the people whom neither was fitted on."""
     labels, rows = learner.labels, learner.labelled(frozenset())
     everyone = figures.diagnosis([learner.examples[row] for row in rows], labels, held_out[rows])

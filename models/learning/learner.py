@@ -87,7 +87,8 @@ class Learner(ABC, Generic[Model, Inputs]):
         """What a reader must know of the parts that were not retrained."""
         return []
 
-    def further_figures(self, current: Model) -> dict[str, Any]:
+    def further_figures(self, current: Model, finished: Model | None = None) -> dict[str, Any]:
+        """Of the folds' models or, if there is one, of a model that was finished elsewhere."""
         return {}
 
     def labelled(self, left_out: frozenset[int]) -> Ints:

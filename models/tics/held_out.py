@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 
 from models.learning import figures, regression
 from models.learning.examples import FOLDS
-from models.tics.model import LABELS, Detector
+from models.tics.model import LABELS
 from models.tics.scores import SCORE_TITLES, TIC_THRESHOLD
 from pipeline.types import Floats, Ints
 
@@ -18,11 +18,14 @@ if TYPE_CHECKING:
 
 FEWEST_COUNTED = 5
 
+Detect = Callable[[int], Floats]
+"""Gives a row's tic probabilities."""
 
-def seconds(learner: "TicLearner", current: Detector) -> dict[str, Any] | None:
+
+def seconds(learner: "TicLearner", candidate: Detect, current: Detect) -> dict[str, Any] | None:
     """The candidate on all checked seconds, and both detectors on people new to both."""
 
-    def tally(rows: Sequence[int], probability: Callable[[int], Floats]) -> Floats:
+    def tally(rows: Sequence[int], probability: Detect) -> Floats:
         """For each row: hits, seconds called a tic, seconds with one, and all seconds."""
         tallies = []
         for row in rows:
@@ -44,14 +47,14 @@ def seconds(learner: "TicLearner", current: Detector) -> dict[str, Any] | None:
         }
 
     rows = [row for row, each in enumerate(learner.inputs) if each.marked.checked.any()]
-    if not (everyone := tally(rows, learner.unseen))[:, 2].any():
+    if not (everyone := tally(rows, candidate))[:, 2].any():
         return None
     found = {"everyone": summary(rows, everyone)}
     fair = [row for row in rows if not learner.examples[row].known_to_current]
-    examples, ours = [learner.examples[row] for row in fair], tally(fair, learner.unseen)
+    examples, ours = [learner.examples[row] for row in fair], tally(fair, candidate)
     if len({e.group for e, tic in zip(examples, ours[:, 2], strict=True) if tic}) < 2:
         return found
-    theirs = tally(fair, lambda row: learner.detected(current, row))
+    theirs = tally(fair, current)
     both = np.stack([ours, theirs], axis=1)
     return found | {
         "candidate": summary(fair, ours),

@@ -6,7 +6,7 @@ nor the fold that the classifier is tested on, so it meets scores as they are fo
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -143,8 +143,12 @@ class TicLearner(Learner[TicModel, TicInputs]):
         scores = (_scores(self.detected(model.detector, row)) for row in rows)
         return np.array([list(model.classifier.predict(s).probabilities.values()) for s in scores])
 
-    def further_figures(self, current: TicModel) -> dict[str, Any]:
-        return {"seconds": held_out.seconds(self, current.detector), **held_out.five_scores(self)}
+    def further_figures(
+        self, current: TicModel, finished: TicModel | None = None
+    ) -> dict[str, Any]:
+        ours = partial(self.detected, finished.detector) if finished else self.unseen
+        seconds = held_out.seconds(self, ours, partial(self.detected, current.detector))
+        return {"seconds": seconds, **({} if finished else held_out.five_scores(self))}
 
 
 def _scores(probability: Floats) -> Scores:

@@ -9,6 +9,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -17,32 +18,39 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
+from models.files import ModelFile
 from pipeline.errors import InputError, naming_a_full_disk
 from pipeline.types import Progress
 from reviewapp.analysis.digests import sha256_of
 from reviewapp.assessments.base import Assessment
 from reviewapp.logs import keep_private
+from reviewapp.training.lessons import training, trial
 
 REPORT_EVERY_S = 0.25
 
 
-def analysis(assessment: Assessment, source: str, folder: Path, progress: Progress) -> Any:
+def analysis(
+    assessment: Assessment, source: str, folder: Path, progress: Progress, model: str
+) -> Any:
     """Measure a recording, and answer with the fields of its stored prediction."""
     path = folder / "measurement.zip"
     assessment.measure(Path(source), path, progress)
+    file = ModelFile.at(assessment.kind, Path(model))
     return {
         "path": str(path),
         "pipeline_version": assessment.pipeline_version,
-        "prediction": prediction_fields(assessment, path),
+        "prediction": prediction_fields(assessment, path, file),
     }
 
 
-def prediction_fields(assessment: Assessment, measurement: Path) -> dict[str, Any]:
-    result = assessment.predict(measurement)
+def prediction_fields(
+    assessment: Assessment, measurement: Path, model: ModelFile
+) -> dict[str, Any]:
+    result = assessment.predict(measurement, model)
     prediction = result.prediction
     return {
-        "model_version": assessment.starter.version,
-        "model_sha256": assessment.starter.sha256,
+        "model_version": model.version,
+        "model_sha256": model.sha256,
         "label": prediction.label if prediction else "",
         "confidence": prediction.confidence if prediction else None,
         "probabilities": prediction.probabilities if prediction else {},
@@ -59,6 +67,18 @@ def correction(
     path = folder / "measurement.zip"
     assessment.measure_again(Path(source), Path(earlier), asked, path, progress)
     return {"path": str(path)}
+
+
+def rescoring(
+    assessment: Assessment, source: str, folder: Path, progress: Progress, paths: dict[str, str]
+) -> Any:
+    """Apply the model in `source` to each stored measurement that can be read."""
+    model, fields = ModelFile.at(assessment.kind, Path(source)), {}
+    for done, (key, path) in enumerate(paths.items(), start=1):
+        with suppress(InputError):
+            fields[key] = prediction_fields(assessment, Path(path), model)
+        progress(done / len(paths))
+    return fields
 
 
 def playback(assessment: Assessment, source: str, folder: Path, progress: Progress) -> Any:
@@ -90,6 +110,9 @@ TASKS: dict[str, Callable[..., Any]] = {
         playback,
         demo,
         comparison,
+        training,
+        trial,
+        rescoring,
     )
 }
 

@@ -30,6 +30,9 @@ LANES = {
     "study": [
         Job.Task.ERASURE,
         Job.Task.COMPARISON,
+        Job.Task.TRIAL,
+        Job.Task.TRAINING,
+        Job.Task.RESCORING,
         Job.Task.REPRODUCTION,
         Job.Task.VERIFICATION,
     ],

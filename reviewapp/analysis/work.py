@@ -22,6 +22,9 @@ from reviewapp.comparison.runs import perform_comparison
 from reviewapp.review.corrections import perform_correction
 from reviewapp.review.models import Case
 from reviewapp.review.routing import open_case, reroute
+from reviewapp.training import versions
+from reviewapp.training.rescoring import perform_rescoring
+from reviewapp.training.runs import perform_training, perform_trial
 from reviewapp.withdrawals.erasure import perform_erasure
 
 RENEW_EVERY_S = 0.4
@@ -63,7 +66,8 @@ def _analyse(job: Job, folder: Path, heartbeat: Progress) -> None:
     assert job.recording
     recording = job.recording
     source = str(local_copy(recording.file, folder, heartbeat))
-    answer = run_child(job.task, recording.assessment, source, folder, heartbeat)
+    model = str(versions.file_in_use(job.study, recording.kind, folder, heartbeat).path)
+    answer = run_child(job.task, recording.assessment, source, folder, heartbeat, model=model)
     path, version = Path(answer["path"]), answer["pipeline_version"]
     with storing(path, "measurement", recording.id, heartbeat) as stored, jobs.finishing(job):
         record_analysis(recording, stored, answer["sha256"], version, answer["prediction"])
@@ -76,7 +80,8 @@ def record_analysis(
     measurement = recording.measurements.create(
         file=file, sha256=sha256, pipeline_version=pipeline_version
     )
-    prediction = measurement.predictions.create(**fields)
+    fitted = versions.was_fitted(recording, fields["model_sha256"])
+    prediction = measurement.predictions.create(**fields, fitted=fitted)
     log.append(
         Action.ANALYSED,
         recording,
@@ -123,4 +128,7 @@ TASKS: dict[str, Callable[[Job, Path, Progress], None]] = {
     Job.Task.DEMO: _render_demo,
     Job.Task.COMPARISON: perform_comparison,
     Job.Task.ERASURE: perform_erasure,
+    Job.Task.TRAINING: perform_training,
+    Job.Task.TRIAL: perform_trial,
+    Job.Task.RESCORING: perform_rescoring,
 }

@@ -12,6 +12,7 @@ from reviewapp.comparison.models import Comparison
 from reviewapp.review.blinding import is_blinded
 from reviewapp.review.models import Case
 from reviewapp.studies.models import Member
+from reviewapp.training.models import ModelVersion, Trial
 
 TRUE_LABEL = Coalesce(NullIf("recording__participant__reference", Value("")), "verdict__label")
 """The reference diagnosis, or else the experts' verdict. Never the model's own answer."""
@@ -27,8 +28,8 @@ def open_to(member: Member) -> QuerySet[Case]:
     return member.study.cases.exclude(id__in=_unblinding(member))
 
 
-def is_withheld(comparison: Comparison, member: Member) -> bool:
-    return comparison.cases.filter(id__in=_unblinding(member)).exists()
+def is_withheld(figures: Comparison | ModelVersion | Trial, member: Member) -> bool:
+    return figures.cases.filter(id__in=_unblinding(member)).exists()
 
 
 def _unblinding(member: Member) -> QuerySet[Case]:

@@ -22,6 +22,7 @@ from reviewapp.audit.actions import Action
 from reviewapp.review import blinding
 from reviewapp.review.models import Case
 from reviewapp.studies.models import Member, ReadingMode
+from reviewapp.training import versions
 
 
 class OutdatedError(InputError):
@@ -77,7 +78,9 @@ def _store(
     transaction: AbstractContextManager[None],
 ) -> None:
     assessment = case.recording.assessment
-    fields, sha256 = prediction_fields(assessment, path), sha256_of(path)
+    model = versions.file_in_use(case.study, case.kind, path.parent)
+    fields, sha256 = prediction_fields(assessment, path, model), sha256_of(path)
+    fields["fitted"] = versions.was_fitted(case.recording, model.sha256)
     with storing(path, "measurement", case.recording_id) as stored, transaction:
         _check(case, expert, basis)
         measurement = case.recording.measurements.create(

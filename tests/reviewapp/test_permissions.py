@@ -7,6 +7,7 @@ from django.urls import reverse
 from pipeline.annotations.marks import Mark
 from reviewapp import urls
 from reviewapp.accounts.tokens import create_token
+from reviewapp.analysis.models import Job
 from reviewapp.annotations.revisions import revise
 from reviewapp.api import root
 from reviewapp.audit import log
@@ -17,9 +18,11 @@ from reviewapp.studies.members import invite, set_roles
 from reviewapp.studies.models import Study
 from reviewapp.studies.participants import enrol
 from reviewapp.studies.setup import create_study
+from reviewapp.training import runs
 from reviewapp.uploads.transfer import begin
 from reviewapp.withdrawals.withdrawing import withdraw
 from tests.reviewapp.conftest import browser_of, make_user
+from tests.reviewapp.training.studies import add_version
 
 C, E, A = "coordinator", "expert", "auditor"
 WHO_MAY = {
@@ -41,6 +44,17 @@ WHO_MAY = {
     "exports": ("get", {C}),
     "export": ("get", {C}),
     "retry": ("post", {C}),
+    "models": ("get", {C, A}),
+    "model_job": ("get", {C, A}),
+    "model_version": ("get", {C, A}),
+    "version_card": ("get", {C, E, A}),
+    "start_model_job": ("post", {C}),
+    "start_trial": ("post", {C}),
+    "promote": ("post", {C}),
+    "use_starter": ("post", {C}),
+    "import_model": ("post", {C}),
+    "download_model": ("get", {C}),
+    "suggestions": ("get", {E}),
     "comparisons": ("get", {C}),
     "comparison": ("get", {C}),
     "recordings": ("get", {C, A}),
@@ -104,12 +118,16 @@ def rows(study, cast, make_case):
     with log.writing():
         comparison = study.comparisons.create(kind="tapping", job=case.recording.analysis_job)
         log.append(Action.COMPARISON_ASKED, comparison, None, study.id, wrote=[comparison])
+    version = add_version(cast.coordinator)
     return {
         "case_id": case,
         "recording_id": case.recording,
         "participant_id": case.recording.participant,
         "job_id": case.recording.analysis_job,
         "comparison_id": comparison,
+        "version_id": version,
+        "version_name": version.name,
+        "model_job_id": runs.request(cast.coordinator, "voice", Job.Task.TRAINING),
         "revision_id": revise(case, cast.expert, [Mark(0, 1, "light")]),
         "member_id": cast.expert,
         "withdrawal_id": withdraw(enrol(study, "Gone", "", None), cast.founder.user, erase=False),

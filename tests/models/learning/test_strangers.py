@@ -11,7 +11,7 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 import numpy as np
 import pytest
 
-from models.files import Description, ModelFile, save_model
+from models.files import Description, ModelFile, read_description, save_model
 from models.tics.training import fit_detector
 from pipeline import archive
 from pipeline.errors import InputError
@@ -165,11 +165,11 @@ def test_a_forest_that_would_take_for_ever_is_refused():
 
 
 def test_one_file_carries_the_model_with_its_card_and_recipe(tmp_path):
-    description = Description("voice-1", "# Card", {"Seed": "0"})
+    description = Description("voice", "voice-1", "# Card", {"Seed": "0"})
     save_model(tmp_path / "model", small_model("voice"), description)
     model = ModelFile.at("voice", tmp_path / "model")
-    assert model.description() == description
+    assert read_description(model.path) == description
     assert ASSESSMENTS["voice"].load(model).inputs == small_model("voice").inputs
     archive.save(tmp_path / "model", description, description=replace(description, card="\0"))
     with pytest.raises(InputError, match="cannot be stored"):
-        model.description()
+        read_description(model.path)
