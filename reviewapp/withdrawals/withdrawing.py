@@ -72,5 +72,5 @@ def _beyond_reach(participant: Participant) -> dict[str, Any]:
     )
     return {
         "exports": list(exports.order_by("number").values_list("number", flat=True)),
-        "models": [],
+        "models": [version.name for version in participant.model_versions.order_by("created_at")],
     }

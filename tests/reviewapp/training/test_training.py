@@ -5,15 +5,12 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.urls import reverse
-from django.utils import timezone
 
 from pipeline.errors import InputError
 from reviewapp.analysis.files import scratch_folder
 from reviewapp.analysis.models import Job, Prediction
 from reviewapp.annotations.revisions import revise
 from reviewapp.assessments import ASSESSMENTS
-from reviewapp.audit import log
-from reviewapp.audit.actions import Action
 from reviewapp.audit.models import Entry
 from reviewapp.review import routing
 from reviewapp.review.corrections import correct_measurement
@@ -23,6 +20,7 @@ from reviewapp.studies.models import Study
 from reviewapp.studies.setup import change_settings, create_study
 from reviewapp.training import cohort, runs, versions
 from reviewapp.training.suggestions import suggestions_for
+from reviewapp.withdrawals.withdrawing import withdraw
 from tests.models.learning.cohorts import face, stored, voice
 from tests.reviewapp.conftest import browser_of, make_user, run_jobs, url
 from tests.reviewapp.stations import in_process
@@ -47,13 +45,6 @@ def post(member, name, *rows, **data):
     return browser.get(response.url).text
 
 
-def withdraw(participant):
-    with log.writing():
-        participant.withdrawn_at = timezone.now()
-        participant.save()
-        log.append(Action.WITHDRAWN, participant, None, participant.study_id, wrote=[participant])
-
-
 def logged(prefix="model."):
     entries = Entry.objects.filter(action__startswith=prefix).order_by("number")
     return [action.removeprefix(prefix) for action in entries.values_list("action", flat=True)]
@@ -64,7 +55,7 @@ def test_a_study_trains_promotes_rescores_and_rolls_back(study, cast):
     taught = add_voices(study, range(19))
     assert "1 more person labelled Parkinson" in post(coordinator, "start_model_job", kind="voice")
     taught += add_voices(study, [19, 20])
-    withdraw(taught.pop().participant)
+    withdraw(taught.pop().participant, coordinator.user, erase=False)
     fresh, read = add_voices(study, [31, 33], known=False)
     routing.pull_into_review(read, coordinator.user)
     verdict = record_verdict(read, cast.expert, "other")
@@ -202,12 +193,16 @@ def test_no_figure_unblinds_an_expert_who_is_also_a_coordinator(study, cast):
         record_verdict(case, cast.expert, "control")
     assert all("Mean age" in blinded.get(page).text for page in pages)
 
+    erasure = withdraw(cases[0].participant, cast.coordinator.user, erase=True)
+    assert erasure.receipt["models"] == [version.name]
+    assert "has since withdrawn" in blinded.get(pages[0]).text
+
 
 def test_someone_who_withdraws_during_training_is_not_learned_from(study, cast, monkeypatch):
     cases, run_child = add_voices(study, range(20)), runs.run_child
 
     def meanwhile(*arguments, **named):
-        withdraw(cases[0].participant)
+        withdraw(cases[0].participant, cast.coordinator.user, erase=False)
         return run_child(*arguments, **named)
 
     monkeypatch.setattr(runs, "run_child", meanwhile)
