@@ -9,6 +9,7 @@ BENCHMARKS = (
     "gait_accuracy",
     "voice_speed",
     "voice_accuracy",
+    "hybrid_accuracy",
 )
 
 

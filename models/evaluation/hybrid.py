@@ -1,185 +1,199 @@
 """The balanced accuracy of a model, of the experts, and of the two together.
 
-docs/triage-and-accuracy.md gives the reasoning.
+Cases are columns of numbers, since a study may have 100,000. docs/triage-and-accuracy.md gives
+the reasoning.
 """
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
-from typing import NamedTuple
+from typing import Any, Self
+
+import numpy as np
+
+from models.evaluation.intervals import Estimate, mean_of, share_of
+from pipeline.types import Bools, Floats, Ints
 
 OTHER = "other"
 UNASSESSABLE = "unassessable"
 
-TAIL = 0.025
+NO_LABEL, OTHER_CODE, UNASSESSABLE_CODE = -1, -2, -3
+
+MOST_UNSAMPLED = 0.1
+"""The share of cases that may have no check to stand for them, such as those of a rare label."""
 
 
-class Outcome(NamedTuple):
-    """What became of one case. A label is None where nobody has given it."""
-
-    participant: Hashable
-    predicted: str | None
-    verdict: str | None = None
-    reference: str | None = None
-    accepted: bool = False
-    spot_check_rate: float | None = None
-    """The rate at which a confident case was sampled for review. None for a doubtful case."""
+def label_codes(labels: Sequence[str]) -> dict[str, int]:
+    """The model's own labels count from 0, and everything else is negative."""
+    beyond = {"": NO_LABEL, OTHER: OTHER_CODE, UNASSESSABLE: UNASSESSABLE_CODE}
+    return {label: code for code, label in enumerate(labels)} | beyond
 
 
-class Answer(NamedTuple):
-    """One judged answer, which stands for `weight` cases of its true label."""
+class Columns:
+    """A dataclass of arrays of one length, whose rows can be picked like an array's."""
 
-    participant: Hashable
-    label: str
-    right: bool
-    weight: float = 1.0
+    participant: Ints
+
+    def __len__(self) -> int:
+        return len(self.participant)
+
+    def __getitem__(self, rows: Bools | Ints) -> Self:
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows  # Once, not for each column.
+        return type(self)(**{name: column[rows] for name, column in vars(self).items()})
 
 
 @dataclass(frozen=True)
-class Estimate:
-    value: float
-    low: float
-    high: float
+class Outcomes(Columns):
+    """What became of each case. Labels are `label_codes`, and other codes count from 0."""
+
+    participant: Ints
+    predicted: Ints
+    verdict: Ints
+    reference: Ints
+    confidence: Floats
+    """NaN where the model may not decide at any threshold."""
+    risk: Floats
+    """The probability of any disease."""
+    confident: Bools
+    """Accepted, or drawn as a spot check."""
+    accepted: Bools
+    draw: Floats
+    rate: Ints
+    """A code for the spot-check rate that the case was exposed to."""
+    version: Ints
+    fitted: Bools
+    """The model was fitted on this participant."""
+
+    @classmethod
+    def of(cls, participant: Ints, **columns: Any) -> Self:
+        """From the columns that are known. A single value stands for a whole column."""
+        defaults = (
+            dict.fromkeys(("predicted", "verdict", "reference"), NO_LABEL)
+            | dict.fromkeys(("confidence", "risk", "draw"), np.nan)
+            | dict.fromkeys(("confident", "accepted", "fitted"), False)
+            | dict.fromkeys(("rate", "version"), 0)
+        )
+        filled = {n: np.broadcast_to(c, len(participant)) for n, c in (defaults | columns).items()}
+        return cls(participant, **filled)
+
+
+@dataclass(frozen=True)
+class Answers(Columns):
+    """Judged answers, each of which stands for `weight` cases."""
+
+    participant: Ints
+    case: Ints
+    """Its row among the outcomes."""
+    truth: Ints
+    given: Ints
+    label: Ints
+    """What it counts under: the truth or, for another disorder, the label that the model gave.
+
+    As a label of its own, a single such case would take a third off a two-label model's score.
+    """
+    weight: Floats
+
+    @property
+    def right(self) -> Bools:
+        return np.equal(self.given, self.truth)
+
+    @property
+    def cases(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.case)))
+
+    @property
+    def participants(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.participant)))
+
+    def share(self, hit: Bools, among: Bools) -> Estimate | None:
+        rows = np.flatnonzero(among)
+        return share_of(hit[rows], self.participant[rows], self.weight[rows])
 
 
 @dataclass(frozen=True)
 class Accuracy:
     """What a balanced accuracy rests on, and the estimate if that spans two true labels."""
 
-    estimate: Estimate | None = None
-    cases: int = 0
-    right: int = 0
-    participants: int = 0
-    labels: int = 0
+    estimate: Estimate | None
+    cases: int
+    participants: int
+    labels: int
 
 
-@dataclass(frozen=True)
-class HybridAccuracy:
-    model: Accuracy
-    experts: Accuracy | None
-    """None where the experts are themselves the standard."""
-    overall: Accuracy
-    hidden_errors: float | None = None
-    """How many of the accepted cases the spot checks suggest are wrong."""
+Judged = dict[str, Answers]
+"""The answers of the "model", of the "experts" if they can be judged, and "overall"."""
 
 
-def against_references(outcomes: Sequence[Outcome]) -> HybridAccuracy:
-    """Measure all three directly, on cases that have a reference diagnosis."""
-
-    def accuracy(answers: Iterable[tuple[Outcome, str | None]]) -> Accuracy:
-        return balanced_accuracy(
-            _judge(case, answer, case.reference)
-            for case, answer in answers
-            if case.reference and answer not in (None, UNASSESSABLE)
-        )
-
-    return HybridAccuracy(
-        model=accuracy((case, case.predicted) for case in outcomes),
-        experts=accuracy((case, case.verdict) for case in outcomes),
-        overall=accuracy((c, c.predicted if c.accepted else c.verdict) for c in outcomes),
-    )
+def against_references(cases: Outcomes) -> Judged:
+    """All three, measured directly on the cases that have a reference diagnosis."""
+    decided = np.where(cases.accepted, cases.predicted, cases.verdict)
+    return {
+        "model": judge(cases, cases.predicted, cases.reference, ~cases.fitted),
+        "experts": judge(cases, cases.verdict, cases.reference, np.ones(len(cases))),
+        "overall": judge(cases, decided, cases.reference, ~cases.fitted),
+    }
 
 
-def against_experts(outcomes: Sequence[Outcome]) -> HybridAccuracy:
+def against_experts(cases: Outcomes) -> Judged:
     """Take the experts to be right, and let the cases they checked stand for those they did not."""
-    assessable = [case for case in outcomes if case.verdict != UNASSESSABLE]
-    reviewed = [_judge(c, c.verdict, c.verdict) for c in assessable if c.verdict]
-    model = _extrapolate([case for case in assessable if case.predicted])
-    confident = _extrapolate(
-        [c for c in assessable if c.spot_check_rate is not None and (c.accepted or c.verdict)]
-    )
-    if confident is None:
-        return HybridAccuracy(Accuracy(), None, Accuracy())
+    nothing = np.zeros(len(cases))
+    weights = stand_ins(cases, cases.predicted != NO_LABEL)
+    model = judge(cases, cases.predicted, cases.verdict, nothing if weights is None else weights)
+    weights = stand_ins(cases, cases.confident & (cases.accepted | (cases.verdict != NO_LABEL)))
+    if weights is None:
+        return {"model": model, "overall": judge(cases, cases.verdict, cases.verdict, nothing)}
 
     # A spot check's own error was put right by the expert. Those that it stands for were not.
-    accepted = [answer._replace(weight=answer.weight - 1) for answer in confident]
-    overall = Accuracy(balanced_accuracy(reviewed + accepted).estimate, *_counts(_judged(reviewed)))
-    hidden_errors = sum(answer.weight for answer in accepted if not answer.right)
-    return HybridAccuracy(balanced_accuracy(model or []), None, overall, hidden_errors)
+    reviewed = vars(judge(cases, cases.verdict, cases.verdict, ~cases.fitted))
+    accepted = vars(judge(cases, cases.predicted, cases.verdict, weights - 1))
+    overall = Answers(**{name: np.r_[reviewed[name], accepted[name]] for name in reviewed})
+    return {"model": model, "overall": overall}
 
 
-def balanced_accuracy(answers: Iterable[Answer]) -> Accuracy:
-    """The mean recall over the true labels seen, with a 95 % interval.
+def judge(cases: Outcomes, given: Ints, truth: Ints, weight: Floats | Bools) -> Answers:
+    """The cases that have an answer, a truth and some weight."""
+    label = np.where(truth == OTHER_CODE, cases.predicted, truth)
+    rows = np.flatnonzero(is_diagnosis(given) & (label >= 0) & (weight > 0))
+    weights = weight[rows].astype(float)
+    return Answers(cases.participant[rows], rows, truth[rows], given[rows], label[rows], weights)
 
-    The recalls' intervals are combined by recovering their variances (MOVER).
+
+def is_diagnosis(answer: Ints) -> Bools:
+    return (answer >= 0) | np.equal(answer, OTHER_CODE)
+
+
+def stand_ins(cases: Outcomes, among: Bools) -> Floats | None:
+    """How many of these cases each verdict stands for. None if too many have none.
+
+    A spot check stands for the confident cases of the same model version, predicted label and
+    rate. That is 1 / rate on average, but counted, so it stays right while some are waiting.
+    Likewise, reviewed doubtful cases stand for the waiting ones.
     """
-    judged = _judged(answers)
-    by_label = defaultdict(list)
-    for answer in judged:
-        by_label[answer.label].append(answer)
-    if len(by_label) < 2:
-        return Accuracy(None, *_counts(judged))
-    recalls = [_recall(group) for group in by_label.values()]
-    value = fmean(recall.value for recall in recalls)
-    below = math.hypot(*(recall.value - recall.low for recall in recalls)) / len(recalls)
-    above = math.hypot(*(recall.high - recall.value for recall in recalls)) / len(recalls)
-    estimate = Estimate(value, max(value - below, 0.0), min(value + above, 1.0))
-    return Accuracy(estimate, *_counts(judged))
-
-
-def _judge(case: Outcome, answer: str | None, truth: str | None, weight: float = 1.0) -> Answer:
-    """Another disorder counts under the label that the model gave it.
-
-    As a label of its own, a single such case would take a third off a two-label model's score.
-    """
-    assert truth
-    label = (case.predicted or OTHER) if truth == OTHER else truth
-    return Answer(case.participant, label, answer == truth, weight)
-
-
-def _judged(answers: Iterable[Answer]) -> list[Answer]:
-    return [answer for answer in answers if answer.label != OTHER]
-
-
-def _counts(answers: Sequence[Answer]) -> tuple[int, int, int, int]:
-    return (
-        len(answers),
-        sum(answer.right for answer in answers),
-        len({answer.participant for answer in answers}),
-        len({answer.label for answer in answers}),
+    weights = np.zeros(len(cases))
+    rows = np.flatnonzero(among & ~cases.fitted & (cases.verdict != UNASSESSABLE_CODE))
+    if not len(rows):
+        return weights
+    confident, checked = cases.confident[rows], cases.verdict[rows] != NO_LABEL
+    keys = (
+        cases.version[rows],
+        (cases.predicted[rows] + 1) * confident,
+        cases.rate[rows] * confident,
     )
+    shape = [int(key.max()) + 1 for key in keys]
+    cell = np.ravel_multi_index(keys, shape)
+    sizes = np.bincount(cell, minlength=np.prod(shape)).reshape(-1, shape[-1])
+    samples = np.bincount(cell[checked], minlength=sizes.size).reshape(sizes.shape)
+    covered = (sizes * (samples > 0)).sum(axis=1)
+    if sizes[covered == 0].sum() > MOST_UNSAMPLED * len(rows):
+        return None
+    # Cases of a rate that has yielded no check yet are shared among the other rates.
+    scale = sizes.sum(axis=1) / np.maximum(covered, 1)
+    weights[rows] = checked * (scale[:, None] * sizes / np.maximum(samples, 1)).ravel()[cell]
+    return weights
 
 
-def _recall(answers: Sequence[Answer]) -> Estimate:
-    """With the Clopper-Pearson interval for Kish's effective number of people.
-
-    That takes a person's recordings to be all right or all wrong, which errs on the wide side.
-    """
-    from scipy.special import betaincinv  # Slow to import, and every command loads this module.
-
-    by_person: defaultdict[Hashable, float] = defaultdict(float)
-    for answer in answers:
-        by_person[answer.participant] += answer.weight
-    total = sum(answer.weight for answer in answers)
-    recall = sum(answer.weight for answer in answers if answer.right) / total
-    people = total**2 / sum(weight**2 for weight in by_person.values())
-    right, wrong = recall * people, (1 - recall) * people
-    low = float(betaincinv(right, wrong + 1, TAIL)) if right else 0.0
-    high = float(betaincinv(right + 1, wrong, 1 - TAIL)) if wrong else 1.0
-    return Estimate(recall, low, high)
-
-
-def _extrapolate(cases: Sequence[Outcome]) -> list[Answer] | None:
-    """The model's checked answers, weighted to stand for all the cases. None if they cannot.
-
-    A spot check stands for the confident cases of the same predicted label and rate. That is
-    1 / rate on average, but counted, so it stays right while some spot checks are waiting.
-    """
-    strata = defaultdict(list)
-    for case in cases:
-        strata[None if case.spot_check_rate is None else case.predicted].append(case)
-    answers = []
-    for stratum in strata.values():
-        checked = [case for case in stratum if case.verdict]
-        if not checked:
-            return None
-        sizes = Counter(case.spot_check_rate for case in stratum)
-        samples = Counter(case.spot_check_rate for case in checked)
-        # Cases of a rate that has yielded no check yet are shared among the others.
-        scale = len(stratum) / sum(sizes[rate] for rate in samples)
-        for case in checked:
-            weight = scale * sizes[case.spot_check_rate] / samples[case.spot_check_rate]
-            answers.append(_judge(case, case.predicted, case.verdict, weight))
-    return answers
+def balanced_accuracy(answers: Answers) -> Accuracy:
+    """The mean recall over the true labels seen, with a 95 % interval."""
+    right, labels = answers.right, np.flatnonzero(np.bincount(answers.label))
+    recalls = [recall for n in labels if (recall := answers.share(right, answers.label == n))]
+    estimate = mean_of(recalls) if len(recalls) > 1 else None
+    return Accuracy(estimate, answers.cases, answers.participants, len(labels))

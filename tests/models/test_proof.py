@@ -1,5 +1,6 @@
 import pytest
 
+from benchmarks.simulated_studies import MODELS, proofs
 from models.evaluation.proof import Check, conditions
 
 A, B = Check("a", "a"), Check("b", "b")
@@ -24,3 +25,11 @@ MISSED_A, MISSED_B, OTHER = Check("b", "a"), Check("a", "b"), Check("a", "other"
 )
 def test_each_condition_at_its_edge(checks, met):
     assert "".join("+" if condition.met else "-" for condition in conditions(checks)) == met
+
+
+@pytest.mark.parametrize(
+    ("name", "least", "most"), [("good", 90, 100), ("poor", 0, 30), ("constant", 0, 0)]
+)
+def test_how_often_simulated_models_become_proven(name, least, most):
+    rates = proofs(MODELS[name], studies=100, people=60, has_references=True, seed=0)
+    assert least <= rates["at the end"] <= rates["at some time"] <= most

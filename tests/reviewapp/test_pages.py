@@ -6,7 +6,6 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from reviewapp.accuracy.report import panels
 from reviewapp.review.verdicts import record_verdict
 from reviewapp.studies.setup import change_settings
 from tests.reviewapp.conftest import browser_of, upload, url
@@ -103,21 +102,6 @@ def test_an_impossible_threshold_is_refused(threshold, study, cast):
     coordinator.post(url("settings", study), form | {"threshold": "0.95"})
     study.refresh_from_db()
     assert (study.threshold, study.spot_check_rate, study.reading_mode) == (0.95, 0.25, "blind")
-
-
-def test_the_dashboard_keeps_cases_with_and_without_references_apart(study, cast, make_case):
-    make_case(label="slow", confidence=0.99, reference="slow")
-    record_verdict(make_case(label="slow", reference="steady"), cast.expert, "steady")
-    make_case(label="slow", confidence=0.99, reference="tourette")  # Another disorder, here.
-    record_verdict(make_case(), cast.expert, "unassessable")
-    make_case()
-    with_references, without = panels(study)
-    assert with_references.accuracy.model.estimate.value == 0.25
-    assert with_references.accuracy.overall.estimate.value == 0.75
-    assert (without.cases, without.waiting, without.unassessable) == (2, 1, 1)
-    text = browser_of(cast.auditor.user).get(url("dashboard", study)).text
-    for words in ("with 2 of the 4 diagnoses", "Not measurable", "taken to be right"):
-        assert words in text
 
 
 def test_the_model_card_is_a_page(cast):

@@ -28,6 +28,11 @@ C, E, A = "coordinator", "expert", "auditor"
 WHO_MAY = {
     "study": ("get", {C, E, A}),
     "dashboard": ("get", {C, E, A}),
+    "proof": ("get", {C, E, A}),
+    "agreement": ("get", {C, E, A}),
+    "accuracy_cases": ("get", {C, E, A}),
+    "explorer": ("get", {C, E, A}),
+    "apply_threshold": ("post", {C}),
     "try_role": ("get", {C, E, A}),
     "settings": ("get", {C}),
     "members": ("get", {C}),

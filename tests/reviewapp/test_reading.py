@@ -6,7 +6,6 @@ import pytest
 from django.utils import timezone
 
 from pipeline.errors import InputError
-from reviewapp.accuracy.report import panels
 from reviewapp.review import leases
 from reviewapp.review.blinding import open_to
 from reviewapp.review.consensus import agreed
@@ -160,7 +159,8 @@ def test_a_pulled_case_is_no_spot_check(study, cast, make_case):
         "accepted",
         "pulled",
     ]
-    assert panels(study)[0].accuracy.hidden_errors is None
+    dashboard = browser_of(cast.auditor.user).get(url("dashboard", study))
+    assert dashboard.context["hidden_errors"] is None
 
 
 def test_a_verdict_records_what_was_shown_and_for_how_long(study, cast, make_case):
