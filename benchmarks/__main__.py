@@ -10,6 +10,7 @@ BENCHMARKS = (
     "voice_speed",
     "voice_accuracy",
     "hybrid_accuracy",
+    "import_speed",
 )
 
 

@@ -9,6 +9,7 @@ from reviewapp.audit import views as audit
 from reviewapp.cohort import views as cohort
 from reviewapp.comparison import views as comparison
 from reviewapp.exports import views as exports
+from reviewapp.imports import views as imports
 from reviewapp.review import evidence
 from reviewapp.review import views as review
 from reviewapp.signoff import views as signoff
@@ -34,6 +35,11 @@ within_study = [
     path("recordings/act/", cohort.act, name="act_on_recordings"),
     path("recordings/export/", exports.index, name="exports"),
     path("recordings/export/<str:name>", exports.download, name="export"),
+    path("recordings/import/", imports.page, name="import"),
+    path("recordings/import/template/", imports.template, name="import_template"),
+    path("recordings/import/alike/", imports.alike, name="alike_files"),
+    path("recordings/import/preview/", imports.plan, {"start": False}, name="preview_import"),
+    path("recordings/import/start/", imports.plan, {"start": True}, name="start_import"),
     path("recordings/<uuid:recording_id>/", recordings.detail, name="recording"),
     path("recordings/<uuid:recording_id>/reveal/", recordings.reveal, name="reveal"),
     path("recordings/<uuid:recording_id>/player/", playback.player, name="player"),

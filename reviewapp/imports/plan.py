@@ -53,6 +53,7 @@ class Item:
     path: str
     size_bytes: int
     values: Values
+    kind_is_assumed: bool
     stored: Stored | None = None
     fills_blanks: bool = False
     """The study has the recording, but not all that the sheet says of it."""
@@ -65,8 +66,8 @@ class Item:
 class Plan:
     """The `items` that can be imported, and the `problems` of the rest.
 
-    `holdings` is asked about the sheet's people and its files' sizes. `fingerprint` is asked only
-    about files as large as another, and may not know them yet.
+    `holdings` is asked about the sheet's people and its files' sizes. A file whose `fingerprint`
+    is not known counts as unlike any other.
     """
 
     def __init__(
@@ -81,7 +82,6 @@ class Plan:
         self._found: list[Problem] = []
         self._people = _grouped(sheet.entries, lambda entry: entry.person)
         self._ages = {_visit(e): e.values["age"] for e in sheet.entries if "age" in e.values}
-        self.unfingerprinted: list[str] = []
         self.takes_default_kind = False
 
         self._check_rows()
@@ -206,14 +206,13 @@ class Plan:
         except InputError as error:
             self._report(error.code, error.message, entry.row, "file", file=path)
             return None
-        return Item(entry.row, path, self._sizes[path], values)
+        is_assumed = "assessment" not in entry.values and not self.sheet.answers.kind
+        return Item(entry.row, path, self._sizes[path], values, is_assumed)
 
     def _compare_contents(self, items: list[Item], fingerprint: Callable[[str], Any]) -> None:
         sizes = {item.path: item.size_bytes for item in items}
-        as_large = Counter([*sizes.values(), *(r.size_bytes for r in self._holdings.recordings)])
-        prints = {path: fingerprint(path) for path, size in sizes.items() if as_large[size] > 1}
-        self.unfingerprinted = [path for path, known in prints.items() if not known]
-
+        stored_sizes = (recording.size_bytes for recording in self._holdings.recordings)
+        prints = {path: fingerprint(path) for path in as_large_as_another(sizes, stored_sizes)}
         stored = _grouped(self._holdings.recordings, lambda r: (r.size_bytes, r.fingerprint))
         alike = _grouped(items, lambda item: (item.size_bytes, prints.get(item.path) or item.path))
         for content, copies in alike.items():
@@ -230,8 +229,11 @@ class Plan:
             )
             self._report("duplicate", message, item.row, "file", file=item.path)
             return False
-        kind = item.values["assessment"]
-        item.stored = next((each for each in own if each.values["assessment"] == kind), None)
+        by_kind = {each.values["assessment"]: each for each in own}
+        # A sheet that was imported for gait must not be taken for tics when it is repeated.
+        if item.kind_is_assumed and item.values["assessment"] not in by_kind:
+            item.values["assessment"] = own[0].values["assessment"]
+        item.stored = by_kind.get(item.values["assessment"])
         if item.stored:
             for name in OF_THE_RECORDING:
                 self._same(name, item.row, item.values, item.stored.values, "the study")
@@ -255,6 +257,12 @@ class Plan:
             for item in others:
                 message = f"{_likeness(item, first)}. Only that row is imported."
                 self._report("duplicate", message, item.row, "file", file=item.path)
+
+
+def as_large_as_another(sizes: Mapping[str, int], stored_sizes: Iterable[int]) -> list[str]:
+    """The only files that can be duplicates, and so are worth reading."""
+    counts = Counter([*sizes.values(), *stored_sizes])
+    return [path for path, size in sizes.items() if counts[size] > 1]
 
 
 def _visit(entry: Entry) -> tuple[str, object]:

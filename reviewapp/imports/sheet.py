@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -89,6 +90,7 @@ class Sheet:
         self.date_orders = dates.possible_orders(self._cell(row, "date") for row in rows)
         if self.is_redcap and not self.missing:
             self._spread_codes(rows)
+        self._meaning = cache(self._read)  # Most columns repeat a few values.
         entries = [] if self.missing else [self._entry(row, len(header.cells)) for row in rows]
         self.entries = [entry for entry in entries if entry.values or entry.unread]
 
@@ -119,7 +121,7 @@ class Sheet:
         for name in self._places:
             cell = self._cell(row, name)
             try:
-                if cell and (value := self._read(name, cell)) != "":
+                if cell and (value := self._meaning(name, cell)) != "":
                     entry.values[name] = value
             except InputError as error:
                 entry.unread.add(name)

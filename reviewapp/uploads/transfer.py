@@ -54,6 +54,12 @@ def begin(sender: Member, length: int | None, metadata: dict[str, str]) -> Uploa
     return upload
 
 
+def unfinished(sender: Member) -> list[Upload]:
+    """Those that the sender can resume by choosing the file again."""
+    own = sender.study.uploads.filter(sender=sender.user, recording=None, length__isnull=False)
+    return list(own.order_by("created_at"))
+
+
 def declare_length(upload: Upload, length: int) -> None:
     check_size(length)
     if upload.length not in (None, length) or length < upload.offset:

@@ -1,98 +1,67 @@
-// Lists the chosen files, and sends them one at a time, each with its own progress and outcome.
+// The upload page: a row for each chosen file, with its participant and reference diagnosis.
 
-import { upload } from "./tus.js";
+import { onChosen, onDropped } from "./picking.js";
+import { Job, sendAll, tally } from "./upload-queue.js";
+
+const BULK_ABOVE = 10; // So many give way to single uploads.
 
 const form = document.getElementById("upload");
-const [picker, chosen, summary, sendButton] = ["files", "chosen", "summary", "send"].map((id) =>
-  document.getElementById(id),
-);
-const unsent = new Map(); // Table row -> file.
-let sending = false;
+const [inputs, chosen, template] = ["inputs", "chosen", "row"].map((id) => document.getElementById(id));
+const rows = new Map(); // By job.
 
-function add(files) {
-  for (const file of files) {
-    const row = document.getElementById("row").content.firstElementChild.cloneNode(true);
+const stem = (file) => file.name.replace(/\.[^.]*$/, "");
+const suffixes = () => form.querySelector("[name=kind]:checked").dataset.suffixes.split(" ");
+const isRecording = (file) => suffixes().some((suffix) => file.name.toLowerCase().endsWith(suffix));
+
+function add(found) {
+  if (inputs.disabled) return;
+  const taken = found.filter(({ path, file }) => path === file.name || isRecording(file));
+  const namesakes = Object.groupBy(taken, ({ file }) => file.name);
+  for (const { path, file } of taken) {
+    const job = new Job(path, file);
+    const row = template.content.firstElementChild.cloneNode(true);
     const code = row.querySelector("[name=code]");
-    row.cells[0].textContent = row.cells[0].title = file.name;
-    code.value = file.name.replace(/\.[^.]*$/, "").slice(0, code.maxLength);
+    row.cells[0].textContent = row.cells[0].title = path;
+    // Two IMG_0001.MOV in different folders are unlikely to be one person.
+    if (namesakes[file.name].length === 1) code.value = stem(file).slice(0, code.maxLength);
+    row.querySelector(".outcome").prepend(job.outcome);
     row.querySelector("button").addEventListener("click", () => {
-      unsent.delete(row);
+      rows.delete(job);
       row.remove();
       refresh();
     });
-    unsent.set(row, file);
+    rows.set(job, row);
     chosen.querySelector("tbody").append(row);
   }
+  document.getElementById("nothing").hidden = taken.length > 0;
   refresh();
 }
 
 function refresh() {
-  chosen.hidden = !chosen.querySelector("tbody tr");
-  sendButton.disabled = sending || !unsent.size;
-  const uploaded = chosen.querySelectorAll(".done").length;
-  summary.textContent = `${uploaded} uploaded, ${unsent.size} ${sending ? "to go" : "not uploaded"}`;
+  chosen.hidden = !rows.size;
+  tally([...rows.keys()]);
 }
 
-/** Resolves to `{message, url, isNew}`. It has a `url` only if the study now has the file. */
-function put(file, details, progress) {
-  const onProgress = (sent) => (progress.value = sent / file.size);
-  return upload(form.action, file, details, { onProgress }).then(
-    ({ url }) => ({ message: "Uploaded", url, isNew: true }),
-    ({ message, url }) => ({ message, url }),
-  );
-}
-
-async function send(row, file, kind) {
-  const controls = row.querySelectorAll("input, select, button");
-  const [code, reference, remove] = controls;
-  const outcome = row.querySelector(".outcome span");
-  const progress = Object.assign(document.createElement("progress"), { value: 0, ariaLabel: file.name });
-  for (const control of controls) control.disabled = true;
-  outcome.className = "";
-  outcome.replaceChildren(progress);
-
-  const details = { kind, code: code.value, reference: reference.value };
-  const { message, url, isNew } = await put(file, details, progress);
-  outcome.className = `state ${isNew ? "done" : url ? "known" : "failed"}`;
-  if (url) {
-    outcome.replaceChildren(Object.assign(document.createElement("a"), { href: url, textContent: message }));
-    remove.remove();
-    unsent.delete(row);
-  } else {
-    outcome.textContent = message;
-    for (const control of controls) control.disabled = false;
+function lock(all) {
+  inputs.disabled = all;
+  for (const [job, row] of rows) {
+    const locked = all || !job.isMissing;
+    for (const control of row.querySelectorAll("input, select")) control.disabled = locked;
+    row.querySelector("button").hidden = locked;
   }
-  return isNew;
 }
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  const kind = form.elements.kind.value;
-  const outcomes = [];
-  sending = true;
-  for (const [row, file] of [...unsent]) {
-    refresh();
-    if (unsent.has(row)) outcomes.push(await send(row, file, kind));
+  const shared = { kind: form.elements.kind.value, bulk: rows.size > BULK_ABOVE };
+  for (const [job, row] of rows) {
+    const [code, reference] = row.querySelectorAll("input, select");
+    job.details = { ...shared, filename: job.path.slice(-255), code: code.value, reference: reference.value };
   }
-  sending = false;
-  refresh();
-  // Stay if there is anything to read, such as a refusal or a duplicate.
-  if (!unsent.size && outcomes.every(Boolean)) location.assign(form.dataset.then);
+  lock(true);
+  await sendAll([...rows.keys()]);
+  lock(false);
 });
 
-picker.addEventListener("change", () => {
-  add(picker.files);
-  picker.value = "";
-});
-
-for (const type of ["dragover", "dragleave", "drop"]) {
-  document.addEventListener(type, (event) => {
-    event.preventDefault();
-    picker.parentElement.classList.toggle("dragging", type === "dragover");
-    if (type === "drop") add(event.dataTransfer.files);
-  });
-}
-
-addEventListener("beforeunload", (event) => {
-  if (sending) event.preventDefault();
-});
+onChosen(document.getElementById("files"), add);
+onDropped(add);

@@ -41,6 +41,8 @@ def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
     for row, label in enumerate(["tourette", "control"]):
         page.get_by_label("Reference diagnosis").nth(row).select_option(label)
     press(page, "Upload")
+    expect(page.get_by_role("link", name="Uploaded")).to_have_count(2)
+    go(page, "See the recordings")
     expect(page.locator(".state.waiting")).to_have_count(2)
 
     go(page, "Dashboard")

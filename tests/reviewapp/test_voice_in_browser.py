@@ -21,6 +21,8 @@ def test_from_upload_to_verdict_to_comparison(site, page, tmp_path):
     for row, recording in enumerate(recordings):
         page.get_by_label("Reference diagnosis").nth(row).select_option(recording.reference)
     press(page, "Upload")
+    expect(page.get_by_role("link", name="Uploaded")).to_have_count(5)
+    go(page, "See the recordings")
     expect(page.locator(".state.waiting")).to_have_count(5)
 
     go(page, "Review")

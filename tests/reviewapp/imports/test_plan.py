@@ -219,8 +219,20 @@ def test_only_files_of_equal_size_are_fingerprinted(tmp_path):
     (tmp_path / "sheet").write_text("participant,file\nA,a.mov\nB,b.mov\nC,c.mov\nD,d.mov\n")
     sizes = {"a.mov": 1, "b.mov": 1, "c.mov": 2, "d.mov": 3, "unlisted.mov": 2}
     holdings = Holdings(recordings=[Stored("id", "sha", 3, "print", {})])
-    found = Plan(Sheet(tmp_path / "sheet", Answers()), sizes, lambda *_: holdings, lambda _: None)
-    assert found.unfingerprinted == ["a.mov", "b.mov", "d.mov"]
+    asked = []
+    Plan(Sheet(tmp_path / "sheet", Answers()), sizes, lambda *_: holdings, asked.append)
+    assert asked == ["a.mov", "b.mov", "d.mov"]
+
+
+@pytest.mark.parametrize(
+    ("told", "kind", "is_known"), [("", "gait", True), ("tics", "tics", False)]
+)
+def test_a_stored_file_gets_a_second_assessment_only_when_told(tmp_path, told, kind, is_known):
+    (tmp_path / "sheet").write_text("participant,file\nA,a.mov\n")
+    stored = Stored("id", "sha", 1, "print", {"participant": "a", "assessment": "gait"})
+    sheet, holdings = Sheet(tmp_path / "sheet", Answers(kind=told)), Holdings(recordings=[stored])
+    (item,) = Plan(sheet, {"a.mov": 1}, lambda *_: holdings, lambda _: "print").items
+    assert (item.values["assessment"], bool(item.stored)) == (kind, is_known)
 
 
 def test_rows_that_disagree_hold_their_participant_back(plan):

@@ -1,4 +1,3 @@
-import errno
 from argparse import ArgumentParser
 from collections import Counter, defaultdict
 from dataclasses import asdict, replace
@@ -10,7 +9,7 @@ from django.core.management import CommandError
 from django.db import OperationalError
 from tqdm import tqdm
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, naming_a_full_disk
 from pipeline.tables.dates import ORDERS
 from reviewapp.analysis.reports import printable
 from reviewapp.analysis.supervisor import prepare
@@ -112,15 +111,16 @@ class Command(FileCommand):
         recordings = []
         for item in tqdm(items, unit="file", disable=None, leave=False):
             try:
-                added = None if item.stored else disk.copy_in(study, item)
+                with naming_a_full_disk():
+                    added = None if item.stored else disk.copy_in(study, item)
                 fill_blanks(study, [item], None)
             except InputError as error:
-                self.problems.append(Problem(error.code, error.message, item.row, file=item.path))
-            except OSError as error:
-                if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                    message = "The disk is full. Make room, and run the import again for the rest."
-                    self.problems.insert(0, Problem("disk_full", message, item.row, file=item.path))
+                problem = Problem(error.code, error.message, item.row, file=item.path)
+                if error.code == "disk_full":
+                    self.problems.insert(0, problem)
                     break
+                self.problems.append(problem)
+            except OSError as error:
                 message = f"The file cannot be copied: {error.strerror}."
                 self.problems.append(Problem("unreadable", message, item.row, file=item.path))
             else:
