@@ -10,6 +10,7 @@ from reviewapp.cohort import views as cohort
 from reviewapp.comparison import views as comparison
 from reviewapp.exports import views as exports
 from reviewapp.imports import views as imports
+from reviewapp.live import views as live
 from reviewapp.review import evidence
 from reviewapp.review import views as review
 from reviewapp.signoff import views as signoff
@@ -31,6 +32,10 @@ within_study = [
     path("participants/<uuid:participant_id>/withdraw/", withdrawals.confirm, name="withdraw"),
     path("withdrawals/<uuid:withdrawal_id>/", withdrawals.receipt, name="withdrawal"),
     path("recordings/upload/", upload.page, name="upload"),
+    path("recordings/record/", live.page, name="record"),
+    path("recordings/record/codes/", live.codes, name="take_codes"),
+    path("recordings/record/takes/", live.begin, name="begin_take"),
+    path("recordings/record/takes/<uuid:upload_id>/", live.glance, name="glance"),
     path("recordings/", cohort.recordings, name="recordings"),
     path("recordings/act/", cohort.act, name="act_on_recordings"),
     path("recordings/export/", exports.index, name="exports"),

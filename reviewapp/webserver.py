@@ -16,10 +16,13 @@ control_socket_disable = True
 
 
 def post_worker_init(worker: object) -> None:
-    """Stop at once on Ctrl-C.
+    """Look after the live recordings, and stop at once on Ctrl-C.
 
     That brings a worker two signals, the terminal's and the master's, and gunicorn's own handler
     deadlocks when the second interrupts the first.
     """
+    from reviewapp.live.takes import keep_sweeping
+
+    keep_sweeping()
     for number in (signal.SIGINT, signal.SIGQUIT):
         signal.signal(number, lambda *_: os._exit(0))

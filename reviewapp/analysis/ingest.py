@@ -27,6 +27,7 @@ class Arrival:
     path: Path
     file_name: str
     recording_id: UUID = field(default_factory=uuid4)
+    is_live: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ def add_recording(
             recorded_on=details.recorded_on,
             condition=details.condition,
             uploaded_by=actor,
+            is_live=arrival.is_live,
         )
         log.append(
             Action.UPLOADED,

@@ -28,6 +28,7 @@ class Recording(ErasableRow):
     recorded_on = models.DateField(null=True)
     condition = models.CharField(max_length=100, blank=True)
     uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    is_live = models.BooleanField(default=False, help_text="Made in the browser, with results.")
 
     class Meta:
         constraints = [

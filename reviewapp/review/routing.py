@@ -10,10 +10,10 @@ from reviewapp.accounts.models import User
 from reviewapp.analysis.models import Prediction, Recording
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
-from reviewapp.review.blinding import could_read
+from reviewapp.review.blinding import could_read, record_sightings
 from reviewapp.review.models import Case, Lease
 from reviewapp.review.triage import Reason, sample, triage
-from reviewapp.studies.models import Member, Study
+from reviewapp.studies.models import Member, ReadingMode, Study
 
 draw = SystemRandom().random
 
@@ -22,6 +22,9 @@ def open_case(recording: Recording, prediction: Prediction) -> Case:
     case = Case(study_id=recording.study_id, recording=recording, draw=draw())
     case.kind, case.participant_id = recording.kind, recording.participant_id
     _triage(case, prediction)
+    if recording.is_live:  # Whoever made it has watched the model's results build up.
+        recorder = recording.study.members.get(user=recording.uploaded_by)
+        record_sightings(recorder, [case], ReadingMode.ASSISTED)
     return case
 
 

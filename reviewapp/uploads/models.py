@@ -12,8 +12,14 @@ from reviewapp.studies.models import Study
 class Upload(Row):
     """The bytes grow in a file on the web server, whose size is the truth about the offset."""
 
+    class Purpose(models.TextChoices):
+        FILE = "file"
+        LIVE = "live"
+        REHEARSAL = "rehearsal"
+
     study = models.ForeignKey(Study, models.PROTECT, related_name="uploads")
     sender = models.ForeignKey(User, models.PROTECT, related_name="+")
+    purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.FILE)
     length = models.PositiveBigIntegerField(null=True, help_text="Null while it is deferred.")
     metadata = models.JSONField(help_text="As `UploadForm` takes it. Emptied at the end.")
     recording = models.ForeignKey(Recording, models.PROTECT, null=True, related_name="uploads")

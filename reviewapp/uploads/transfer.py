@@ -18,7 +18,7 @@ from reviewapp.analysis import ingest
 from reviewapp.analysis.digests import fingerprint_of, sha256_of
 from reviewapp.analysis.files import remove_folder, scratch_folder
 from reviewapp.analysis.models import Recording
-from reviewapp.studies.models import Member, Participant
+from reviewapp.studies.models import Member, Participant, Study
 from reviewapp.studies.participants import with_code
 from reviewapp.studies.withdrawal import check_open
 from reviewapp.uploads.forms import UploadForm
@@ -28,18 +28,24 @@ KEPT_FOR = timedelta(days=7)
 SPARE_BYTES = 32 * 10**6  # Left for the database, so that uploads never stop the experts.
 
 
-def begin(sender: Member, length: int | None, metadata: dict[str, str]) -> Upload:
-    """Refuse now whatever can be, or return the upload: an earlier one, if it is of this file."""
-    study, form = sender.study, UploadForm(metadata)
+def check_study(study: Study) -> None:
     if study.is_demo:
         raise InputError("demo", "The demo holds only synthetic recordings.")
+
+
+def begin(
+    sender: Member, length: int | None, metadata: dict[str, str], purpose: str = Upload.Purpose.FILE
+) -> Upload:
+    """Refuse now whatever can be, or return the upload: an earlier one, if it is of this file."""
+    study, form = sender.study, UploadForm(metadata)
+    check_study(study)
     details, fingerprint = form.details(), form.cleaned_data["fingerprint"]
     if length is not None:
         check_size(length)
     check_open(study, details.code, fingerprint)
     with_code(study, details.code, details.reference)
 
-    upload = Upload(study=study, sender=sender.user, length=length)
+    upload = Upload(study=study, sender=sender.user, length=length, purpose=purpose)
     if fingerprint and length:
         key = Participant.key_of(details.code)
         stored = study.recordings.filter(size_bytes=length, fingerprint=fingerprint)
@@ -61,6 +67,8 @@ def unfinished(sender: Member) -> list[Upload]:
 
 
 def declare_length(upload: Upload, length: int) -> None:
+    if upload.purpose == Upload.Purpose.REHEARSAL:
+        raise InputError("rehearsal", "A rehearsal is never stored.")
     check_size(length)
     if upload.length not in (None, length) or length < upload.offset:
         raise InputError("bad_length", "That is not the length of this upload.")
@@ -84,7 +92,8 @@ def append(upload: Upload, offset: int, blocks: Iterable[bytes]) -> None:
                 raise InputError("bad_length", "More was sent than the upload's length.")
             _check_room(len(block))
             with naming_a_full_disk(), _locked(upload) as file:
-                if file.tell() != position:
+                # While this waited for the lock, the file may have become the stored original.
+                if file.tell() != position or not upload.path.exists():
                     raise _out_of_step()
                 file.write(block)
                 position += len(block)
@@ -143,7 +152,8 @@ def _ingest(upload: Upload) -> Recording:
     with scratch_folder() as folder:
         path = ingest.scratch_path(folder, said["filename"])
         path.hardlink_to(upload.path)  # The upload keeps its bytes until the recording is certain.
-        arrival = ingest.Arrival(path, said["filename"], recording_id=upload.id)
+        is_live = upload.purpose == Upload.Purpose.LIVE
+        arrival = ingest.Arrival(path, said["filename"], upload.id, is_live)
         return ingest.add_recording(upload.study, arrival, details, upload.sender)
 
 

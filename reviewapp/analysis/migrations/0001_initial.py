@@ -158,6 +158,12 @@ class Migration(migrations.Migration):
                 ("recorded_on", models.DateField(null=True)),
                 ("condition", models.CharField(blank=True, max_length=100)),
                 (
+                    "is_live",
+                    models.BooleanField(
+                        default=False, help_text="Made in the browser, with results."
+                    ),
+                ),
+                (
                     "participant",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,

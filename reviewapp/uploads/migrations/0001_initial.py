@@ -30,6 +30,14 @@ class Migration(migrations.Migration):
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
                 ),
                 (
+                    "purpose",
+                    models.CharField(
+                        choices=[("file", "File"), ("live", "Live"), ("rehearsal", "Rehearsal")],
+                        default="file",
+                        max_length=10,
+                    ),
+                ),
+                (
                     "length",
                     models.PositiveBigIntegerField(
                         help_text="Null while it is deferred.", null=True
