@@ -11,6 +11,7 @@ BENCHMARKS = (
     "voice_accuracy",
     "hybrid_accuracy",
     "import_speed",
+    "live_speed",
 )
 
 

@@ -98,9 +98,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = os.environ.get("REDIS_URL")
 JOB_LEASE_S = environment.positive("MOTORLENS_LEASE_S", 30)
 JOB_STALL_S = 120.0
-LIVE_WATCHERS = int(
-    environment.positive("MOTORLENS_LIVE_WATCHERS", max((os.cpu_count() or 1) // 2, 2))
-)
+LIVE_WATCHERS = int(environment.positive("MOTORLENS_LIVE_WATCHERS", 2))
 LIVE_LAG_S = environment.positive("MOTORLENS_LIVE_LAG_S", 1)
 
 # A site: beyond loopback, and behind a proxy that speaks https

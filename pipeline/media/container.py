@@ -18,7 +18,7 @@ from pipeline.media.truncation import is_truncated
 # Formats that hold their own media. Playlists and image sequences would open other files.
 FORMATS = "mov,matroska,avi,asf,mpegts,mpeg,flv,ogg,dv,mxf,wav,w64,flac,mp3,aac,aiff,caf,amr"
 WHITELISTS = {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
-SHORT_PROBE = {"analyzeduration": "100000", "fpsprobesize": "0"}  # A tenth of a second.
+SHORT_PROBE = {"analyzeduration": "100000", "fpsprobesize": "0", "max_probe_packets": "4"}
 PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"<MPD", b"[playlist]")
 
 

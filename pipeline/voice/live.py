@@ -46,7 +46,7 @@ def watch(feed: Feed) -> Iterator[Glance[VoiceMeasurement | None]]:
                 continue
             due_s = time_s + MEASURE_EVERY_S - BLOCK_S / 2
             window = Sound(np.concatenate([each.samples for each in blocks]), blocks[0].rate_hz)
-            longest.consider(window)
+            longest.consider(window, is_last=block is None)
             recent = window.between(max(window.duration_s - ADVICE_S, 0), window.duration_s)
             reading = Reading(time_s, longest.measurement, longest.held_s, (*_advice(recent),))
             yield Glance(time_s, reading, reading.advice)
@@ -59,10 +59,10 @@ class _Longest:
         self.measurement: VoiceMeasurement | None = None
         self.held_s = self._measured_s = 0.0
 
-    def consider(self, window: Sound) -> None:
+    def consider(self, window: Sound, *, is_last: bool) -> None:
         found = find_vowel(window, Frames.of(window))
         held_s = 0.0 if isinstance(found, Finding) else (found.stop - found.start) * STEP_S
-        growing, self.held_s = held_s > self.held_s, max(held_s, self.held_s)
+        growing, self.held_s = held_s > self.held_s and not is_last, max(held_s, self.held_s)
         # Measuring is slow, so a vowel that is still held is measured only as it doubles.
         due_s = 2 * self._measured_s if growing else self._measured_s + SHORTEST_S / 10
         if held_s > due_s:

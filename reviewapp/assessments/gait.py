@@ -124,10 +124,10 @@ class Gait(Assessment):
     def correct(self, measurement: archive.File, correction: Any, target: Path) -> None:
         archive.save(target, archive.load(measurement, GaitMeasurement).corrected(correction))
 
-    def watch(self, feed: "Feed") -> Iterator[dict[str, Any]]:
+    def watch(self, feed: "Feed", model: ModelFile | None = None) -> Iterator[dict[str, Any]]:
         from pipeline.gait.live import watch
 
-        return glances.worded(self, watch(feed), partial(assess, self.model, filmed=True))
+        return glances.worded(self, watch(feed), partial(assess, self.load(model), filmed=True))
 
     def events(self, evidence: dict[str, Any]) -> Sequence[Moment]:
         return [Moment(event["time_s"], event["time_s"]) for event in evidence["events"]]

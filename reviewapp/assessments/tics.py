@@ -124,11 +124,11 @@ class Tics(Assessment):
             Figure("Face tracked", tracked),
         ]
 
-    def watch(self, feed: "Feed") -> Iterator[dict[str, Any]]:
+    def watch(self, feed: "Feed", model: ModelFile | None = None) -> Iterator[dict[str, Any]]:
         from pipeline.tics.live import watch
 
         def assess(so_far: TicMeasurement) -> Result:
-            result = self.model.assess(so_far)
+            result = self.load(model).assess(so_far)
             too_soon = so_far.tracked.sum() < MIN_TRACKED_S
             return replace(result, prediction=None) if too_soon else result
 

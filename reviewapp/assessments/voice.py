@@ -118,12 +118,11 @@ class Voice(Assessment):
             ),
         ]
 
-    def watch(self, feed: Feed) -> Iterator[dict[str, Any]]:
+    def watch(self, feed: Feed, model: ModelFile | None = None) -> Iterator[dict[str, Any]]:
         from pipeline.voice.live import watch
 
-        return glances.worded(
-            self, watch(feed), lambda so_far: so_far and self.model.assess(so_far)
-        )
+        assess = self.load(model).assess
+        return glances.worded(self, watch(feed), lambda so_far: so_far and assess(so_far))
 
     def events(self, evidence: dict[str, Any]) -> Sequence[Moment]:
         """Each unbroken stretch of voice."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from models.files import ModelFile
 from pipeline.media.capture import capturing
 from reviewapp.analysis.reports import printable
 from reviewapp.assessments.base import Assessment
@@ -20,7 +21,9 @@ STRIP_BARS = 20
 
 
 @contextmanager
-def recorded(source: str, assessment: Assessment, keep_in: Path | None) -> Iterator[Path]:
+def recorded(
+    source: str, assessment: Assessment, model: ModelFile, keep_in: Path | None
+) -> Iterator[Path]:
     """Record until there is enough, the source ends, or Ctrl-C, and then give the file."""
     assert assessment.live
     protocol = assessment.live
@@ -33,7 +36,7 @@ def recorded(source: str, assessment: Assessment, keep_in: Path | None) -> Itera
             suppress(KeyboardInterrupt),
         ):
             _say(*protocol.steps, "Recording. Ctrl-C stops it early.")
-            _narrate(assessment.watch(feed), protocol)
+            _narrate(assessment.watch(feed, model), protocol)
         if keep_in:
             _say(f"The recording is kept as {printable(path)}")
         yield path

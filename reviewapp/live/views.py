@@ -1,7 +1,7 @@
 from http import HTTPStatus
 from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.urls import reverse
@@ -13,6 +13,7 @@ from reviewapp.assessments.base import Assessment
 from reviewapp.live import takes, watching
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, Participant, Role
+from reviewapp.training import versions
 
 SUGGESTIONS = 20
 
@@ -26,6 +27,7 @@ def page(request: HttpRequest, member: Member) -> TemplateResponse:
         "assessments": assessments.values(),
         "assessment": assessment,
         "protocol": assessment.live,
+        "model": versions.name_of(versions.in_use(member.study, assessment.kind), assessment.kind),
         "rehearsal_s": takes.REHEARSAL_S,
     }
     return TemplateResponse(request, "live/record.html", context)
@@ -48,7 +50,7 @@ def codes(request: HttpRequest, member: Member) -> TemplateResponse:
 @require_POST
 def begin(request: HttpRequest, member: Member) -> JsonResponse:
     """Answers with where to send the chunks, by tus, and where to ask what has been seen."""
-    metadata = {name: str(value) for name, value in request.POST.dict().items()}
+    metadata = {name: str(value) for name, value in request.POST.items()}
     try:
         if (kind := metadata.get("kind", "")) not in _recordable():
             raise InputError("not_live", "That assessment cannot be recorded here.")
@@ -64,10 +66,10 @@ def begin(request: HttpRequest, member: Member) -> JsonResponse:
 
 
 @for_roles(Role.COORDINATOR)
-def glance(request: HttpRequest, member: Member, upload_id: UUID) -> HttpResponse:
+def glance(request: HttpRequest, member: Member, upload_id: UUID) -> JsonResponse:
     """Only for whoever records, since it is they who are taken to have seen the results."""
     upload = get_object_or_404(member.study.uploads, id=upload_id, sender=member.user)
-    return HttpResponse(watching.latest(upload), content_type="application/json")
+    return JsonResponse(watching.latest(upload))
 
 
 def _recordable() -> dict[str, Assessment]:

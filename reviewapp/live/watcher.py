@@ -15,6 +15,7 @@ from threading import Thread
 from typing import Any
 
 from pipeline.errors import InputError
+from reviewapp.logs import keep_private
 
 NICENESS = 5  # Other people's pages come first.
 LONGEST_SILENCE_S = 120
@@ -27,14 +28,17 @@ def publish(status: Path, state: str, glance: dict[str, Any] | None = None) -> N
     draft.replace(status)
 
 
-def watch(kind: str, source: str, status: str, max_lag_s: float, with_results: bool) -> None:
+def watch(
+    kind: str, model: str, source: str, status: str, max_lag_s: float, with_results: bool
+) -> None:
+    from models.files import ModelFile
     from pipeline.media.live import Feed
     from reviewapp.assessments import ASSESSMENTS
 
     glance = None
     with suppress(InputError, FileNotFoundError):  # Storing it will say what is wrong.
         feed = Feed(Path(source), partial(_has_ended, source, Path(source).stat()), max_lag_s)
-        for glance in ASSESSMENTS[kind].watch(feed):
+        for glance in ASSESSMENTS[kind].watch(feed, ModelFile.at(kind, Path(model))):
             if not with_results:
                 glance["results"] = None
             publish(Path(status), "watching", glance)
@@ -57,6 +61,7 @@ def _exit_with_parent() -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    keep_private()
     os.nice(NICENESS)
     Thread(target=_exit_with_parent, daemon=True).start()
     watch(**json.loads(sys.argv[1]))

@@ -21,7 +21,7 @@ export class Take {
   #onGlance;
   #state = "starting";
   #abandoned = false;
-  #sending;
+  #request;
 
   constructor(stream, { onGlance, onTrouble }) {
     this.#recorder = recorderOf(stream);
@@ -39,20 +39,14 @@ export class Take {
 
   /** Resolves once the live analysis is ready for the first frame, or will not be. */
   async prepare(endpoint, fields) {
-    const response = await fetch(endpoint, { method: "POST", headers: csrfHeader(), body: new URLSearchParams(fields) }).catch(() => {
-      throw new Error("The server cannot be reached. Check the connection, then try again.");
-    });
-    const answer = await response.json().catch(() => ({ message: "The server did not take the recording. Reload the page, and sign in if you are asked to." }));
-    if (!answer.upload) throw new Refusal(answer);
-    Object.assign(this.#transfer, { url: answer.upload, offset: 0 });
-    this.#follow(answer.glance);
+    await (this.#request = this.#begin(endpoint, fields));
     const deadline = performance.now() + READY_WITHIN_MS;
     while (this.#state === "starting" && !this.#abandoned && performance.now() < deadline) await sleep(50);
   }
 
   /** Records until `stop()`. Resolves with the stored recording, and whether it is `whole`. */
   record() {
-    return (this.#sending = this.#send().finally(() => this.stop()));
+    return (this.#request = this.#send().finally(() => this.stop()));
   }
 
   stop() {
@@ -63,8 +57,18 @@ export class Take {
   async abandon(now = false) {
     this.#abandoned = true;
     this.stop();
-    if (!now) await Promise.race([this.#sending?.catch(() => {}), sleep(PATIENCE_MS)]);
+    if (!now) await Promise.race([this.#request?.catch(() => {}), sleep(PATIENCE_MS)]);
     if (this.#transfer.url) await fetch(this.#transfer.url, { method: "DELETE", headers: csrfHeader(), keepalive: true }).catch(() => {});
+  }
+
+  async #begin(endpoint, fields) {
+    const response = await fetch(endpoint, { method: "POST", headers: csrfHeader(), body: new URLSearchParams(fields) }).catch(() => {
+      throw new Error("The server cannot be reached. Check the connection, then try again.");
+    });
+    const answer = await response.json().catch(() => ({ message: "The server did not take the recording. Reload the page, and sign in if you are asked to." }));
+    if (!answer.upload) throw new Refusal(answer);
+    Object.assign(this.#transfer, { url: answer.upload, offset: 0 });
+    this.#follow(answer.glance);
   }
 
   async #send() {

@@ -18,6 +18,7 @@ const part = (id) => document.getElementById(id);
 const [form, button, camera, microphone] = ["setup", "record", "camera", "microphone"].map(part);
 const link = (text, properties) => Object.assign(document.createElement("a"), { textContent: text, ...properties });
 
+let opening = Promise.resolve();
 let stream;
 let stopLevel;
 let rehearsal;
@@ -44,7 +45,10 @@ function showWatching({ state, glance }, allWell) {
   tell("watching", UNWATCHED[state] ?? (state === "watching" && glance.dropping ? DROPPING : ""));
 }
 
-async function turnOn() {
+/** In turn, since the browser may take as long to ask for permission as the user takes to give it. */
+const turnOn = () => (opening = opening.catch(() => {}).then(open));
+
+async function open() {
   await turnOff();
   tell("problem");
   const silent = microphone.value === "none" || (camera && !(await hasMicrophone()));
@@ -78,6 +82,7 @@ async function check() {
   let own;
   try {
     await turnOn();
+    if (underWay) return;
     forgetTake();
     own = rehearsal = new Take(stream, { onGlance: (seen) => showWatching(seen, "Nothing to mend. Ready to record.") });
     tell("watching", "Starting the checks…");
@@ -85,7 +90,8 @@ async function check() {
     setTimeout(() => rehearsal === own && pauseChecks(), 1000 * form.dataset.rehearsalS);
     await own.record();
   } catch (error) {
-    if (own?.recorded.size) return rehearsal === own && pauseChecks();
+    if (own && own !== rehearsal) return;
+    if (own?.recorded.size) return pauseChecks();
     tell("watching");
     tell("problem", error.message);
   }
@@ -118,7 +124,8 @@ function newTake() {
     onTrouble: (troubled) => tell("offline", troubled ? OFFLINE : ""),
     onGlance(seen) {
       if (take !== own) return;
-      showWatching(seen, own.isRecording ? "Nothing to mend." : "");
+      const hasGivenUp = seen.state === "ended" && own.isRecording;
+      showWatching(hasGivenUp ? { state: "failed" } : seen, own.isRecording ? "Nothing to mend." : "");
       if (!seen.glance) return;
       part("progress").hidden = false;
       showResults(seen.glance.results);

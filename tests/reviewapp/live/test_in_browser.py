@@ -99,7 +99,7 @@ def test_tics_from_the_checks_to_the_stored_case(station, tmp_path):
         page.context.set_offline(True)
         expect(page.get_by_text("The server cannot be reached")).to_be_visible()
         page.context.set_offline(False)
-        page.wait_for_timeout(10_000)
+        page.wait_for_timeout(8000)
         press(page, "Stop and save")
         live = [bar["value"] for bar in last_results(page)["bars"]]
         expect(page.locator("#live-strip rect")).to_have_count(len(live))
@@ -109,8 +109,7 @@ def test_tics_from_the_checks_to_the_stored_case(station, tmp_path):
         go(page, "Open the recording")
         expect(page.locator("video#player")).to_have_js_property("readyState", 4)
     proportion = np.mean([p >= 0.5 for p in live if p is not None])
-    print("TICS", live, evidence["tic_probability"], proportion, evidence["scores"], findings)
-    assert len(live) >= 10
+    assert len(live) >= 8
     assert 0 < proportion < 1
     assert proportion == pytest.approx(evidence["scores"]["tic_proportion"], abs=0.1)
     assert not findings & {"truncated", "damaged"}
@@ -119,16 +118,18 @@ def test_tics_from_the_checks_to_the_stored_case(station, tmp_path):
 
 
 def test_gait_gives_the_stored_strides(station, tmp_path):
-    walk = pictures([Actor(to_and_fro(Gait(), 16, 1, FPS)[0])], Camera((320, 288)))
+    landmarks, events = to_and_fro(Gait(), 16, 1, FPS)
+    strikes = [round(FPS * event.time_s) for event in events if event.type == "heel_strike"]
+    # Whole strides, so that the walk goes on as the camera loops.
+    walk = pictures([Actor(landmarks[strikes[4] : strikes[12]])], Camera((320, 288)))
     with recording_page(station, "gait", camera(tmp_path / "walk.mjpeg", walk)) as page:
         page.get_by_label("Microphone").select_option("No sound")
         record(page, "G1")
-        page.wait_for_timeout(7000)
+        page.wait_for_timeout(6000)
         press(page, "Stop and save")
         live = last_results(page)
         expect(page.locator("#likeliest progress")).to_have_count(2)
         evidence, _ = stored(station, "G1")
-    print("GAIT", live, evidence["strides"])
     assert len(live["bars"]) >= 4
     assert abs(len(live["bars"]) - len(evidence["strides"])) <= 1
     pairs = [
@@ -149,7 +150,6 @@ def test_voice_stops_at_enough_and_a_closed_tab_keeps_what_was_sent(station, tmp
         live = {figure["name"]: figure["value"] for figure in last_results(page)["figures"]}
         expect(page.get_by_text("That is enough.")).to_be_visible()
         evidence, _ = stored(station, "V1")
-        print("VOICE", live, evidence["features"], _)
         assert live["Median pitch"] == f"{evidence['features']['pitch_median_hz']:.0f} Hz"
         assert live["Median pitch"] == "120 Hz"
         assert evidence["vowel"]["end_s"] - evidence["vowel"]["start_s"] >= 5

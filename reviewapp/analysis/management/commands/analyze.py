@@ -47,8 +47,10 @@ class Command(FileCommand):
             return self.analyse(paths, **options)
         from reviewapp.live.terminal import recorded
 
+        assessment = ASSESSMENTS[options["kind"]]
         _height_m(options["height"])  # Refused before the participant is put to any trouble.
-        with recorded(camera, ASSESSMENTS[options["kind"]], options["out"]) as recording:
+        model = _model(options["model"], assessment)
+        with recorded(camera, assessment, model, options["out"]) as recording:
             return self.analyse([recording], **options)
 
     def analyse(self, paths: list[Path], kind: str, out: Path | None, **options: Any) -> None:
