@@ -12,6 +12,8 @@ BENCHMARKS = (
     "hybrid_accuracy",
     "import_speed",
     "live_speed",
+    "learning_speed",
+    "learning_accuracy",
 )
 
 

@@ -1,11 +1,14 @@
 """What a whole process costs, from start to exit."""
 
+import json
 import os
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 PEER_PYTHON = ROOT / ".venv-peer" / "bin" / "python"
@@ -38,6 +41,15 @@ def cost_of(*command: str | Path) -> Cost:
     if status:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
     return Cost(wall_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+
+
+def in_new_site(module: str, function: str, *arguments: int) -> Any:
+    """Call a function inside an empty installation, and return the JSON that it prints."""
+    code = f"from {module} import {function}; {function}(*{arguments})"
+    command = [sys.executable, "manage.py", "shell", "--no-imports", "--command", code]
+    with TemporaryDirectory() as home:
+        own = {"MOTORLENS_HOME": home, "DATABASE_URL": "", "REDIS_URL": ""}
+        return json.loads(subprocess.check_output(command, cwd=ROOT, env=os.environ | own))
 
 
 def cost_of_analysis(recording: Path, kind: str) -> Cost:

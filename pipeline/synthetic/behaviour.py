@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
+from pipeline.annotations.marks import CHECKED, Mark
 from pipeline.synthetic.anatomy import CONTROLS, SHIFTS, TURNS
 from pipeline.synthetic.repertoire import BLINK, EXPRESSIONS, TICS, Action, peak, varied_peak
 from pipeline.types import Bools, Floats
@@ -85,6 +86,13 @@ class Behaviour:
             under_way |= tic.progress(time_s) >= 0.5
         seconds: Bools = under_way.reshape(-1, 100).mean(axis=1) >= TIC_SECOND_SHARE
         return seconds
+
+    @property
+    def marks(self) -> list[Mark]:
+        """The truth as a faultless annotation of the whole recording."""
+        starts_ms = (1000 * np.flatnonzero(self.tic_seconds)).tolist()
+        tics = [Mark(start_ms, start_ms + 1000, "motor") for start_ms in starts_ms]
+        return [Mark(0, 1000 * self.duration_s, CHECKED), *tics]
 
 
 def _tics(habits: Habits, duration_s: int, rng: Generator) -> Iterator[Movement]:

@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 
 from pipeline import archive
-from pipeline.annotations.marks import CHECKED, Mark
 from pipeline.gait.measurement import GaitMeasurement
 from pipeline.gait.strides import Strides
 from pipeline.synthetic.behaviour import Behaviour, Habits
@@ -36,9 +35,7 @@ def face(number):
     measurement = simulate_measurement(behaviour, rng)
     markers = Track(*(array[:1] for array in astuple(measurement.markers)))  # Slow to store.
     brief = replace(measurement, markers=markers, flow_px=measurement.flow_px[:1])
-    seconds = np.flatnonzero(behaviour.tic_seconds).tolist()
-    tics = [Mark(1000 * second, 1000 * second + 999, "motor") for second in seconds]
-    return label, brief, (Mark(0, 1000 * FACE_S, CHECKED), *tics)
+    return label, brief, tuple(behaviour.marks)
 
 
 def walk(number, stride_s, strides=24):
