@@ -7,7 +7,6 @@ from benchmarks.processes import in_new_site
 from benchmarks.targets import Target
 
 PEOPLE, DURATION_S, SHUFFLES = 24, 40, 8
-# About two and a half standard errors of the mean of the shuffles.
 NEAR_CHANCE = 0.1
 
 
