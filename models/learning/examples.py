@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from models.evaluation.intervals import effective_people
 from models.evaluation.splits import participant_folds
 from pipeline.annotations.marks import Mark
 from pipeline.types import Floats, Ints
@@ -88,4 +89,4 @@ def balanced(truth: Ints, weights: Floats, people: Ints) -> Floats:
     recordings nor heavy spot checks pass for more evidence against a penalty.
     """
     even: Floats = weights / np.bincount(truth, weights)[truth]
-    return even * float(even.sum() / (np.bincount(people, even) ** 2).sum())
+    return even * (effective_people(people, even) / float(even.sum()))

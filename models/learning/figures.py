@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from models.evaluation.hybrid import Answer, balanced_accuracy
+from models.evaluation.intervals import mean_of, share_of
 from models.learning.examples import Example, people_by_label
 from pipeline.types import Floats, Ints
 
@@ -33,22 +33,23 @@ def diagnosis(
 ) -> dict[str, Any] | None:
     """How well the probabilities tell the examples' labels, if those are two or more."""
     truth, weights = _truth(examples, labels)
-    right = probabilities.argmax(axis=1) == truth
-    estimate = balanced_accuracy(
-        Answer(example.group, str(example.label), bool(is_right), example.weight)
-        for example, is_right in zip(examples, right, strict=True)
-    ).estimate
-    if estimate is None:
+    if len(present := np.unique(truth)) < 2:
         return None
-    present = np.unique(truth)
+    right = probabilities.argmax(axis=1) == truth
+    people = np.unique([example.person for example in examples], return_inverse=True)[1]
+    recalls = {
+        labels[n]: recall
+        for n in present
+        if (recall := share_of(right[truth == n], people[truth == n], weights[truth == n]))
+    }
     confident = probabilities.max(axis=1) >= CONFIDENT
     return {
-        "people": len({example.person for example in examples}),
-        "balanced_accuracy": asdict(estimate),
+        "people": len(set(people)),
+        "balanced_accuracy": asdict(mean_of(list(recalls.values()))),
         "auroc": fmean(
             roc_auc_score(truth == n, probabilities[:, n], sample_weight=weights) for n in present
         ),
-        "recall": {labels[n]: _share(right, weights * (truth == n)) for n in present},
+        "recall": {label: recall.value for label, recall in recalls.items()},
         "confident_share": _share(confident, weights),
         "confident_accuracy": _share(right, weights * confident),
     }
