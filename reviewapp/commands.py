@@ -1,4 +1,4 @@
-"""What the commands that work on files alone have in common."""
+"""What the commands have in common."""
 
 import json
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
+from django.db import DatabaseError
 from tqdm import tqdm
 
 from pipeline.errors import InputError
@@ -13,7 +14,7 @@ from pipeline.types import Progress
 
 
 class FileCommand(BaseCommand):
-    """Needs no database, and ends on bad input with one line that names the cause."""
+    """Starts without Django's checks, and ends on bad input with one line that names the cause."""
 
     requires_system_checks = []
     suppressed_base_arguments = {
@@ -30,6 +31,8 @@ class FileCommand(BaseCommand):
             return super().execute(*args, **options)
         except (InputError, OSError) as error:
             raise CommandError(error) from error
+        except DatabaseError as error:
+            raise CommandError(f"The database failed: {str(error).splitlines()[0]}") from error
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
 

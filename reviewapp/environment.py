@@ -1,6 +1,7 @@
 """Reading a site's environment variables. A bad one ends the command with a line that names it."""
 
 import os
+from importlib.util import find_spec
 from math import inf
 from typing import Any, NoReturn
 from urllib.parse import SplitResult, parse_qs, unquote, urlsplit
@@ -47,6 +48,25 @@ def shared_secret() -> str:
     if secret and (len(secret) < 50 or len(set(secret)) < 5):  # What `check --deploy` asks.
         refuse("MOTORLENS_SECRET_KEY", "50 or more random characters: try `openssl rand -hex 32`")
     return secret
+
+
+def file_store() -> dict[str, Any]:
+    """Django's default storage: the data folder's, a shared folder, or a bucket."""
+    place = os.environ.get("FILES_URL", "")
+    if not place.startswith("s3://"):
+        folder = place.removeprefix("file://")
+        if folder and not folder.startswith("/"):
+            refuse("FILES_URL", "a folder's full path, or like s3://BUCKET/PREFIX")
+        backend = "django.core.files.storage.FileSystemStorage"
+        return {"BACKEND": backend, "OPTIONS": {"location": folder or None}}
+    if not find_spec("smart_open"):
+        refuse("FILES_URL", "a folder, until the extra is installed: pip install 'motorlens[s3]'")
+    for name in ("AWS_ENDPOINT_URL", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+        if not os.environ.get(name):  # Or boto3 would go looking for Amazon, or for credentials.
+            refuse(name, "set along with an S3 FILES_URL")
+    bucket, _, prefix = place.removeprefix("s3://").partition("/")
+    options = {"bucket_name": bucket, "location": prefix.strip("/")}
+    return {"BACKEND": "reviewapp.buckets.Bucket", "OPTIONS": options}
 
 
 def mail_server() -> dict[str, Any]:

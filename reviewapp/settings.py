@@ -18,8 +18,14 @@ PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 HOME = prepare_home()
+FILES_URL = os.environ.get("FILES_URL", "")
 MEDIA_ROOT = HOME / "files"
+STORAGES = {
+    "default": environment.file_store(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 SCRATCH_ROOT = HOME / "scratch"
+FILE_UPLOAD_TEMP_DIR = SCRATCH_ROOT
 FILE_UPLOAD_PERMISSIONS = 0o600
 
 SECRET_KEY = environment.shared_secret() or secret_key(HOME)
@@ -37,6 +43,7 @@ INSTALLED_APPS = [
     "reviewapp.audit",
     "reviewapp.comparison",
     "reviewapp.imports",
+    "reviewapp.operations",
     "reviewapp.review",
     "reviewapp.signoff",
     "reviewapp.studies",
@@ -104,6 +111,7 @@ LIVE_LAG_S = environment.positive("MOTORLENS_LIVE_LAG_S", 1)
 # A site: beyond loopback, and behind a proxy that speaks https
 
 SITE_URL = environment.site_url()
+METRICS_TOKEN = os.environ.get("MOTORLENS_METRICS_TOKEN", "")
 MAIL_SERVER = environment.mail_server()
 if SITE_URL:
     ALLOWED_HOSTS.append(str(urlsplit(SITE_URL).hostname))

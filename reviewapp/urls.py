@@ -5,12 +5,14 @@ from reviewapp.accuracy import views as accuracy
 from reviewapp.analysis.views import cards, demo, playback, recordings, upload
 from reviewapp.annotations import views as annotations
 from reviewapp.api import root as api
+from reviewapp.audit import downloads
 from reviewapp.audit import views as audit
 from reviewapp.cohort import views as cohort
 from reviewapp.comparison import views as comparison
 from reviewapp.exports import views as exports
 from reviewapp.imports import views as imports
 from reviewapp.live import views as live
+from reviewapp.operations import monitoring
 from reviewapp.review import evidence
 from reviewapp.review import views as review
 from reviewapp.signoff import views as signoff
@@ -87,12 +89,18 @@ within_study = [
     path("models/cards/<slug:version_name>/", cards.version_card, name="version_card"),
     path("suggestions/", training.suggestions, name="suggestions"),
     path("log/", audit.entries, name="log"),
-    path("log/chain/", audit.chain, name="chain"),
+    path("log/verification/", audit.verification, name="verification"),
+    path("log/checkpoint/", downloads.checkpoint, name="checkpoint"),
+    path("log/export/", downloads.export, name="export_log"),
+    path("log/cases/<uuid:case_id>/", audit.trail, name="trail"),
+    path("log/cases/<uuid:case_id>/reproduce/", audit.reproduce, name="reproduce"),
 ]
 
 urlpatterns = [
     path("", studies.home, name="home"),
     path("api/", api.urls),
+    path("health/", monitoring.health, name="health"),
+    path("metrics/", monitoring.metrics, name="metrics"),
     path("demo/", demo.load, name="load_demo"),
     path("studies/new/", studies.create, name="new_study"),
     path("studies/<uuid:study_id>/", include(within_study)),

@@ -18,6 +18,7 @@ from reviewapp.analysis.models import Job, Playback, Recording
 from reviewapp.assessments import ASSESSMENTS
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
+from reviewapp.audit.inspections import perform_reproduction, perform_verification
 from reviewapp.comparison.runs import perform_comparison
 from reviewapp.review.corrections import perform_correction
 from reviewapp.review.models import Case
@@ -131,4 +132,6 @@ TASKS: dict[str, Callable[[Job, Path, Progress], None]] = {
     Job.Task.TRAINING: perform_training,
     Job.Task.TRIAL: perform_trial,
     Job.Task.RESCORING: perform_rescoring,
+    Job.Task.REPRODUCTION: perform_reproduction,
+    Job.Task.VERIFICATION: perform_verification,
 }

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Self
 
 from cryptography.exceptions import InvalidSignature
@@ -31,7 +32,7 @@ class Checkpoint:
     @classmethod
     def read(cls, content: bytes) -> Self:
         try:
-            read = cls(**json.loads(content[:MAX_BYTES]))
+            read = cls(**json.loads(content))
             key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(read.public_key))
             key.verify(bytes.fromhex(read.signature), _statement(read.number, read.hash, read.time))
         except (ValueError, TypeError, RecursionError) as error:
@@ -40,6 +41,11 @@ class Checkpoint:
             message = "The checkpoint has been changed since it was signed."
             raise InputError("bad_signature", message) from error
         return read
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with path.open("rb") as file:
+            return cls.read(file.read(MAX_BYTES))
 
     def as_json(self) -> str:
         return json.dumps(asdict(self), indent=1) + "\n"

@@ -15,6 +15,7 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
 from pipeline.types import Progress, ignore_progress, part_of
+from reviewapp.analysis.files import patiently
 from reviewapp.audit import log, seals, witness
 from reviewapp.audit.chain import FaultError, Head, checked
 from reviewapp.audit.checkpoints import Checkpoint, held_to
@@ -43,6 +44,9 @@ class Report:
     files: int = 0
     bad_item: str | None = None
     problem: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.entries:,} log entries, {self.rows:,} rows and {self.files:,} files"
 
 
 def verify(
@@ -79,14 +83,16 @@ def check_records(report: Report, checkpoints: Sequence[Checkpoint], progress: P
                 progress(0.5 + 0.5 * done / len(sealed))
                 yield from seals.seals_of(batch)
 
-    with closing(sqlite3.connect("")) as ledger:
+    with closing(sqlite3.connect("", check_same_thread=False)) as ledger:
         ledger.executescript(
             "CREATE TABLE logged(key, seal, number); CREATE TABLE present(key, seal)"
         )
         ledger.executemany("INSERT INTO logged VALUES (?, ?, ?)", logged())
         report.rows = ledger.executemany("INSERT INTO present VALUES (?, ?)", present()).rowcount
         head, since = Head(report.entries, report.last_hash or Head().hash), {}
-        for key, seal, number in ledger.execute(DIFFERENCES):
+        for key, seal, number in patiently(
+            lambda: ledger.execute(DIFFERENCES), lambda: progress(1)
+        ):
             progress(1)
             with log.writing():
                 for link in checked(log.links_after(head.number), head):
@@ -109,7 +115,7 @@ def _check_row(key: str, logged: str, number: int | None) -> None:
 
 
 def _check_files(report: Report, study: Study | None, progress: Progress) -> None:
-    shelves = list(_rows_with_files(study))
+    shelves = list(rows_with_files(study))
     total = sum(rows.count() for rows in shelves)
     for rows in shelves:
         for batch in batches(rows):
@@ -137,7 +143,7 @@ def _sealed_models() -> list[type[SealedRow]]:
     return [model for model in apps.get_models() if issubclass(model, SealedRow)]
 
 
-def _rows_with_files(study: Study | None) -> Iterator[QuerySet[Any]]:
+def rows_with_files(study: Study | None = None) -> Iterator[QuerySet[Any]]:
     for model in _sealed_models():
         if hasattr(model, "file"):
             owner = "study" if hasattr(model, "study") else "recording__study"

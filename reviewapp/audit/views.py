@@ -1,72 +1,108 @@
-from collections import defaultdict
-from collections.abc import Sequence
 from uuid import UUID
 
-from django.apps import apps
-from django.db.models import Model, Q
-from django.http import HttpRequest
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
+from django.views.decorators.http import require_POST
 
+from pipeline.errors import InputError
+from reviewapp.analysis import jobs
+from reviewapp.analysis.models import Job, Prediction
 from reviewapp.audit.actions import Action
+from reviewapp.audit.checkpoints import MAX_BYTES, Checkpoint
+from reviewapp.audit.inspections import request_verification
 from reviewapp.audit.models import Entry
-from reviewapp.audit.verification import verify
-from reviewapp.paging import page_of
+from reviewapp.audit.reading import lines
+from reviewapp.audit.search import entries_found, understand
+from reviewapp.paging import ROWS_PER_PAGE, search_term
 from reviewapp.review import blinding
-from reviewapp.review.models import Case, Sighting
+from reviewapp.review.models import Case
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, Role
 
-VERDICT_ACTIONS = (Action.VERDICT_GIVEN, Action.VERDICT_AMENDED)
+LONGEST_TRAIL = 200
 
 
 @for_roles(Role.AUDITOR)
-def entries(request: HttpRequest, member: Member) -> TemplateResponse:
-    accounts = member.study.members.values("user")
-    found = Entry.objects.filter(Q(study=member.study) | Q(study=None, subject_id__in=accounts))
-    if (action := request.GET.get("action")) in Action.values:
-        found = found.filter(action=action)
-    page = page_of(request, found.prefetch_related("actor").order_by("-number"))
-    subjects = _subjects(page)
-    sealed = _sealed(member, page)
-    answered = {
-        entry.subject_id
-        for entry in page
-        if entry.action in VERDICT_ACTIONS and entry.actor_id != member.user_id
-    }
-    told = member.study.cases.filter(id__in=answered - sealed)
-    blinding.record_sightings(member, told, Sighting.Part.VERDICTS)
+def entries(request: HttpRequest, member: Member) -> HttpResponse:
+    text, action = search_term(request), request.GET.get("action")
+    search = understand(member, text, timezone.now().date())
+    if action in Action.values:
+        search.actions = [Action(action)]
+    before = request.GET.get("before", "")[:15]
+    found = entries_found(
+        member, search, int(before) if before.isdecimal() else None, ROWS_PER_PAGE + 1
+    )
     context = {
-        "page": page,
-        "rows": [(entry, subjects.get(entry.subject_id)) for entry in page],
-        "sealed": sealed,
-        "actions": Action.choices,
+        "lines": lines(member, found[:ROWS_PER_PAGE]),
+        "older": found[ROWS_PER_PAGE - 1].number if found[ROWS_PER_PAGE:] else None,
+        "text": text,
+        "search": search,
+        "actions": sorted(Action.choices, key=lambda choice: choice[1]),
         "action": action,
+        "job": _latest_verification(member),
     }
     return TemplateResponse(request, "audit/entries.html", context)
 
 
 @for_roles(Role.AUDITOR)
-def chain(request: HttpRequest, member: Member) -> TemplateResponse:
-    context = {"chain": verify(), "now": timezone.now()}
-    return TemplateResponse(request, "audit/_chain.html", context)
+def verification(request: HttpRequest, member: Member) -> HttpResponse:
+    if request.method != "POST":
+        context = {"job": _latest_verification(member)}
+        return TemplateResponse(request, "audit/_verification.html", context)
+    kept = request.FILES.get("checkpoint")
+    try:
+        request_verification(member, Checkpoint.read(kept.read(MAX_BYTES)) if kept else None)
+    except InputError as error:
+        messages.error(request, error.message)
+    return redirect("log", member.study_id)
 
 
-def _sealed(member: Member, entries: Sequence[Entry]) -> set[UUID]:
-    """The waiting cases, whose entries would tell an expert what colleagues have answered."""
-    if not member.is_expert:
-        return set()
-    concerned = member.study.cases.filter(id__in=[entry.subject_id for entry in entries])
-    return set(concerned.filter(state=Case.State.WAITING).values_list("id", flat=True))
-
-
-def _subjects(entries: Sequence[Entry]) -> dict[UUID, Model]:
-    """The rows that the entries refer to, in one query per table."""
-    ids = defaultdict(set)
-    for entry in entries:
-        ids[entry.subject_type].add(entry.subject_id)
-    return {
-        row.pk: row
-        for label, wanted in ids.items()
-        for row in apps.get_model(label).objects.filter(pk__in=wanted)
+@for_roles(Role.AUDITOR)
+def trail(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
+    """Who decided this case, on what evidence, and with which model."""
+    case = get_object_or_404(member.study.cases, id=case_id)
+    if case.participant.is_erased or not blinding.disclose(member, [case]):
+        return redirect(case)
+    recording = case.recording
+    job = recording.jobs.filter(task=Job.Task.REPRODUCTION).first()
+    if "HX-Request" in request.headers:
+        return TemplateResponse(request, "audit/_reproduction.html", {"case": case, "job": job})
+    predictions = Prediction.objects.filter(measurement__recording=recording).defer("evidence")
+    signed = case.signed_decisions.select_related("signature__signer").order_by("created_at")
+    if member.is_expert and case.state == Case.State.WAITING:
+        signed = signed.none()  # An earlier decision is a colleague's answer.
+    subjects = [case.id, recording.id, *(each.signature_id for each in signed)]
+    story = Entry.objects.filter(subject_id__in=subjects).order_by("-number")[:LONGEST_TRAIL]
+    context = {
+        "case": case,
+        "recording": recording,
+        "job": job,
+        "predictions": predictions.select_related("measurement__corrected_by").order_by(
+            "created_at"
+        ),
+        "routings": case.routings.select_related("prediction").order_by("created_at"),
+        "history": blinding.verdicts_for(member, case),
+        "signed": signed,
+        "sightings": case.sightings.select_related("user").order_by("created_at"),
+        "lines": lines(member, list(story)),
     }
+    return TemplateResponse(request, "audit/trail.html", context)
+
+
+@for_roles(Role.AUDITOR)
+@require_POST
+def reproduce(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
+    case = get_object_or_404(member.study.cases, id=case_id)
+    try:
+        jobs.request(case.recording, Job.Task.REPRODUCTION, member.user)
+    except InputError as error:
+        messages.error(request, error.message)
+    return redirect("trail", member.study_id, case.id)
+
+
+def _latest_verification(member: Member) -> Job | None:
+    asked = member.study.jobs.filter(task=Job.Task.VERIFICATION, state__in=Job.State.values)
+    return asked.order_by("created_at").last()

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from pipeline.errors import InputError
 from reviewapp.audit import log
 from reviewapp.audit.checkpoints import Checkpoint
 from reviewapp.audit.models import Entry
@@ -18,9 +19,17 @@ def checkpoint_now() -> Checkpoint:
     return Checkpoint.sign(log.head(), timezone.now().isoformat(timespec="seconds"), seed)
 
 
+def check_own(checkpoint: Checkpoint) -> None:
+    if checkpoint.public_key != checkpoint_now().public_key:
+        message = (
+            "The checkpoint is another installation's, or this one's secret has been replaced."
+        )
+        raise InputError("other_key", message)
+
+
 def kept() -> list[Checkpoint]:
     """The one outside the database, which exposes whoever can write only there."""
-    return [Checkpoint.read(_path().read_bytes())] if _path().exists() else []
+    return [Checkpoint.load(_path())] if _path().exists() else []
 
 
 def keep_checkpoint() -> None:

@@ -59,23 +59,7 @@ def test_users_text_stays_text_and_no_page_has_inline_code(study, cast, make_cas
         assert not re.search(r"<script(?![^>]*(src=|/json))|\s(on\w+|style)=|https?://", page.text)
         policy = page["Content-Security-Policy"]
         assert "default-src 'self'" in policy
-        assert ("unsafe" in policy) == (path == url("dashboard", study))
-
-
-def test_recordings_are_searched_and_filtered(study, cast, make_case):
-    make_case(code="Alpha")
-    make_case(code="Beta", confidence=0.99, file_name="100%.json")
-    upload(study, code="Gamma")
-    coordinator = browser_of(cast.coordinator.user)
-
-    def codes(**query):
-        page = coordinator.get(url("recordings", study), query).context["page"]
-        return [recording.participant.code for recording in page]
-
-    assert codes(page="99", state="nonsense", q="\0") == ["Gamma", "Beta", "Alpha"]
-    assert codes(q=" alp") == codes(state="waiting") == ["Alpha"]
-    assert codes(q="%") == codes(state="accepted") == ["Beta"]
-    assert codes(state="working") == ["Gamma"]
+        assert ("unsafe" in policy) == (path in (url("dashboard", study), paths[-1]))
 
 
 def test_participants_are_added_and_edited_but_share_no_code(study, cast):

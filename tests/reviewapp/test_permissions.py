@@ -94,10 +94,19 @@ WHO_MAY = {
     "more_spot_checks": ("post", {E}),
     "report": ("get", {C, E, A}),
     "log": ("get", {A}),
-    "chain": ("get", {A}),
+    "verification": ("post", {A}),
+    "checkpoint": ("get", {A}),
+    "export_log": ("get", {A}),
+    "trail": ("get", {A}),
+    "reproduce": ("post", {A}),
 }
 FOR_ANY_ACCOUNT = {"home", "load_demo", "new_study", "model_card"}
-PUBLIC = {"first_account", "join"}  # accounts/test_routes.py has the table for /accounts/.
+PUBLIC = {
+    "first_account",
+    "join",
+    "health",
+    "metrics",
+}  # accounts/test_routes.py has the table for /accounts/.
 ROUTES = {route.name: route for route in urls.within_study}
 WHO_MAY_CALL = {
     ("api:recordings", "GET"): {C, A},
