@@ -1,15 +1,21 @@
 """A site beyond loopback: its variables, and a real server behind deploy/nginx.conf."""
 
+import hashlib
 import os
 import re
 import shutil
 import socket
+import ssl
 import subprocess
-from contextlib import suppress
+from base64 import b64encode
+from contextlib import closing, suppress
+from http.client import HTTPSConnection
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 import requests
 
+from pipeline.synthetic.vowels import Vowel
 from reviewapp import environment
 from tests.needs import ROOT, need
 from tests.reviewapp.servers import free_port, wait_for
@@ -111,6 +117,30 @@ def submit(browser, url, **fields):
     return browser.post(url, fields, headers=headers)
 
 
+def check_uploads_stream(browser, uploads, path):
+    made = submit(browser, urljoin(uploads, "/accounts/tokens/"), name="tus", password=PASSWORD)
+    token = re.search(r'id="secret" value="([^"]+)"', made.text)[1]
+    headers = {"Authorization": f"Bearer {token}", "Tus-Resumable": "1.0.0"}
+    said = {"filename": b"vowel.wav", "kind": b"voice", "code": b"007"}
+    Vowel().write(path)
+    start = {
+        "Upload-Length": str(path.stat().st_size),
+        "Upload-Metadata": ",".join(f"{k} {b64encode(v).decode()}" for k, v in said.items()),
+    }
+    upload = browser.post(uploads, headers=headers | start).headers["Location"]
+    chunk = headers | {"Content-Type": "application/offset+octet-stream", "Upload-Offset": "0"}
+
+    # The application's own refusal of a 5 GB chunk comes back before the chunk has been sent.
+    trust = ssl.create_default_context(cafile=browser.verify)
+    with closing(HTTPSConnection(urlsplit(uploads).netloc, context=trust, timeout=10)) as link:
+        huge = {"Content-Length": str(5 * 10**9), "Upload-Offset": "7"}
+        link.request("PATCH", upload, b"the start", chunk | huge)
+        assert link.getresponse().status == 409
+
+    done = browser.patch(urljoin(uploads, upload), path.read_bytes(), headers=chunk)
+    assert done.headers["Recording-SHA256"] == hashlib.sha256(path.read_bytes()).hexdigest()
+
+
 def test_a_site_works_behind_the_example_proxy(site, proxied, tmp_path):
     address, first_account = site.links
     account = {"name": "Founder", "email": "founder@example.org"}
@@ -128,6 +158,9 @@ def test_a_site_works_behind_the_example_proxy(site, proxied, tmp_path):
     invitation = re.search(r'id="link" value="([^"]+)"', page.text)[1]
     assert invitation.startswith(f"{address}join/")
     assert proxied.get(invitation, params={"search": "P-0417"}).status_code == 200
+
+    uploads = re.sub(r"(studies/[^/]+/).*", r"api/\1uploads/", study)
+    check_uploads_stream(proxied, uploads, tmp_path / "vowel.wav")
 
     assert proxied.get(f"{address}metrics/").status_code == 404
     direct = proxied.get(f"http://127.0.0.1:{site.port}/", allow_redirects=False)
