@@ -14,6 +14,7 @@ BENCHMARKS = (
     "live_speed",
     "learning_speed",
     "learning_accuracy",
+    "review_speed",
 )
 
 
