@@ -21,7 +21,7 @@ LEASE_S = 180
 @log.writing()
 def take_next(expert: Member, after: UUID | None = None) -> Case | None:
     """Hold the case that follows `after`, or with none given, the one that was left off."""
-    unfinished = open_to(expert).filter(lease__in=_live().filter(expert=expert, held=True))
+    unfinished = open_to(expert).filter(id__in=_own(expert, held=True))
     case = (None if after else unfinished.first()) or _following(expert, after)
     if case:
         _lease(expert, case, held=True)
@@ -49,7 +49,7 @@ def _following(expert: Member, after: UUID | None) -> Case | None:
     """Round the queue in the order of its random ids, which says nothing of any case."""
     cases = _unheld(expert).order_by("id")
     unreserved = cases.exclude(id__in=_live().exclude(expert=expert).values("case"))
-    choices = [cases.filter(lease__in=_live().filter(expert=expert, held=False))]
+    choices = [cases.filter(id__in=_own(expert, held=False))]
     if after:
         choices = [each.exclude(id=after) for each in choices]
         choices += [unreserved.filter(id__gt=after), unreserved.filter(id__lt=after)]
@@ -62,6 +62,11 @@ def _following(expert: Member, after: UUID | None) -> Case | None:
 def _unheld(expert: Member) -> QuerySet[Case]:
     by_others = _live().filter(held=True).exclude(expert=expert)
     return open_to(expert).exclude(id__in=by_others.values("case"))
+
+
+def _own(expert: Member, *, held: bool) -> list[UUID]:
+    """A list, since with a join SQLite walks the whole queue."""
+    return list(_live().filter(expert=expert, held=held).values_list("case", flat=True))
 
 
 def _live() -> QuerySet[Lease]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet
@@ -22,11 +23,15 @@ from reviewapp.studies.models import Member, Study
 class AcceptedCases:
     """The unsigned cases that one model version decided, and how far that is proven."""
 
+    study: Study
     assessment: Assessment
     model_version: str
     cases: QuerySet[Case]
     count: int
-    conditions: list[Condition]
+
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        return conditions(checks_of(self.study, self.assessment.kind, self.model_version))
 
     @property
     def proven(self) -> bool:
@@ -44,11 +49,11 @@ def accepted_in(study: Study) -> list[AcceptedCases]:
     versions = unsigned.values_list("kind", "model_version")
     return [
         AcceptedCases(
+            study,
             ASSESSMENTS[kind],
             version,
             unsigned.filter(kind=kind, model_version=version),
             count,
-            conditions(checks_of(study, kind, version)),
         )
         for kind, version, count in sorted(versions.annotate(count=Count("id")))
     ]
@@ -67,8 +72,9 @@ def sign(expert: Member, grounds: Collection[UUID], meaning: str) -> Signature:
         raise InputError("nothing_chosen", "Choose at least one decision to sign.")
     signable = Q(id__in=reviewed_by(expert).filter(verdict__in=grounds))
     for group in accepted_in(expert.study):
-        if group.proven:
-            signable |= Q(id__in=group.cases.filter(prediction__in=grounds))
+        chosen = group.cases.filter(prediction__in=grounds)
+        if chosen.exists() and group.proven:  # The proof reads every check, and the log waits.
+            signable |= Q(id__in=chosen)
     found = expert.study.cases.filter(signable)
     cases = list(found)
     if len(cases) != len(set(grounds)):

@@ -48,3 +48,6 @@ def test_no_page_has_a_serious_violation(documents, page):
         page.goto("http://localhost/")  # Nothing is sent: `serve` answers every request.
         findings += [f"{name}: {finding}" for finding in axe_findings(page)]
     assert not findings, "\n".join(findings)
+
+    page.evaluate("document.body.append(document.createElement('button'))")
+    assert "button-name" in axe_findings(page)[0]

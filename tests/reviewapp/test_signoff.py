@@ -9,6 +9,8 @@ from reviewapp.review.verdicts import record_verdict
 from reviewapp.signoff.models import Signature, SignedDecision
 from reviewapp.signoff.proof import checks_of
 from reviewapp.studies.setup import change_settings
+from reviewapp.training import versions
+from reviewapp.withdrawals.withdrawing import withdraw
 from tests.reviewapp.conftest import PASSWORD, browser_of, url
 
 
@@ -83,7 +85,7 @@ def test_accepted_cases_are_signed_only_while_the_model_is_proven(
     assert (one.state, one.signed) == ("waiting", False)
 
 
-def test_what_counts_as_a_check(study, cast, make_case):
+def test_what_counts_as_a_check(study, cast, make_case, monkeypatch):
     def confident(draw=0.01, **details):
         return make_case(confidence=0.99, draw=draw, **details)
 
@@ -107,6 +109,9 @@ def test_what_counts_as_a_check(study, cast, make_case):
         record_verdict(pulled, cast.expert, "slow")
     amend(confident(), "fading", "slow")
     amend(confident(), "slow", "steady")
+    withdraw(confident(reference="slow").participant, cast.founder.user, erase=False)
+    monkeypatch.setattr(versions, "was_fitted", lambda *_: True)
+    record_verdict(confident(reference="slow"), cast.expert, "slow")  # The model knew the answer.
 
     truths = ["slow", "other", "fading", "steady"]
     version = seen.prediction.model_version
