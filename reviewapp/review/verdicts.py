@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from typing import Any
 from uuid import UUID
 
 from models.results import Scale
@@ -82,6 +83,7 @@ def record_verdict(
     _settle(case)
     if not amends:
         Lease.objects.filter(case=case).delete()
+    optional: dict[str, Any] = {"severity": severity, "amends": amends}
     log.append(
         Action.VERDICT_AMENDED if amends else Action.VERDICT_GIVEN,
         case,
@@ -91,13 +93,12 @@ def record_verdict(
         verdict=verdict.id,
         label={"from": own.label, "to": label} if own else label,
         mode=mode,
-        **({} if severity is None else {"severity": severity}),
         shown=verdict.shown,
         shown_prediction=case.shown.id,
         state=case.state,
         asks_second_opinion=asks_second_opinion,
         **asdict(effort),
-        **({"amends": amends} if amends else {}),
+        **{name: value for name, value in optional.items() if value is not None},
     )
     return verdict
 

@@ -16,12 +16,13 @@ from tests.reviewapp.conftest import browser_of, url
 from tests.reviewapp.routes import addresses
 
 IDENTITIES = [
-    {"code": "ONE", "file_name": "control.json", "reference": "steady"},
-    {"code": "THE-OTHER", "file_name": "patient.json", "reference": "fading"},
+    {"code": "ONE", "file_name": "control.json"},
+    {"code": "THE-OTHER", "file_name": "patient.json"},
 ]
+# An assisted study withholds none of these: its dashboard counts waiting cases by reference.
 PREDICTIONS = [
-    {"label": "slow", "confidence": 0.6, "shaky": True},
-    {"label": "uneven", "confidence": 0.99, "draw": 0.01},
+    {"label": "slow", "confidence": 0.6, "shaky": True, "reference": "steady"},
+    {"label": "uneven", "confidence": 0.99, "draw": 0.01, "reference": "fading"},
 ]
 RANDOM = re.compile(
     r"[0-9a-f]{8}-[0-9a-f-]{27}|\b[0-9A-F]{8}\b|value=\"\w{64}\"|\d{4}-\d\d-\d\d[ T][\d:.+]+"
@@ -81,7 +82,7 @@ def test_no_answer_depends_on_what_is_withheld(mode, seen_of):
 
 
 def test_the_sweep_notices_a_prediction_where_one_is_shown(seen_of):
-    one, other = (seen_of("assisted", "slow", **IDENTITIES[0], **each) for each in PREDICTIONS)
+    one, other = (seen_of("assisted", "slow", label=label) for label in ("slow", "uneven"))
     assert one["case"] != other["case"]
 
 
