@@ -86,7 +86,7 @@ class TicLearner(Learner[TicModel, TicInputs]):
 
     def notes(self) -> list[str]:
         kept = "detector" if self.annotation_needs else "classifier"
-        return [f"The {kept} was kept as it was. {needs}" for needs in self._shortfalls()]
+        return [f"The {kept} was not retrained. {needs}" for needs in self._shortfalls()]
 
     def _shortfalls(self) -> Iterator[str]:
         if self.annotation_needs:

@@ -30,7 +30,9 @@ def training(
     card = report.card(
         assessment.title, lesson.method, lesson.figures, assessment.labels, synthetic
     )
-    description = Description(assessment.kind, assessment.pipeline_version, card, lesson.recipe)
+    lender = ModelFile.at(assessment.kind, Path(base)).version
+    recipe = lesson.recipe | {"Whatever is not retrained": f"from {lender}"}
+    description = Description(assessment.kind, assessment.pipeline_version, card, recipe)
     save_model(path := folder / "model.zip", lesson.model, description)
     return {"path": str(path), "figures": lesson.figures, "fitted_on": lesson.fitted_on}
 

@@ -26,9 +26,10 @@ class Suggestion:
 
 def suggestions_for(member: Member) -> list[Suggestion]:
     """One for each participant, best first. They tell of the measurements, and so go on record."""
-    cases = _open_to(member).select_related("prediction").order_by("id")
-    pool = list(cases.filter(~IS_ANNOTATED)[:CONSIDERED])
-    pool += cases.filter(IS_ANNOTATED)[: CONSIDERED - len(pool)]
+    candidates = _open_to(member).order_by("id").values_list("id", flat=True)
+    ids = list(candidates.filter(~IS_ANNOTATED)[:CONSIDERED])
+    ids += candidates.filter(IS_ANNOTATED)[: CONSIDERED - len(ids)]
+    pool = list(Case.objects.filter(id__in=ids).select_related("prediction"))
     marks = newest_marks(pool)
     revisions = Revision.objects.filter(case__participant__in=[c.participant_id for c in pool])
     annotated = set(revisions.values_list("case__participant", flat=True).distinct())

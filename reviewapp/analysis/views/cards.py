@@ -9,6 +9,7 @@ from reviewapp.assessments import ASSESSMENTS
 from reviewapp.comparison.cohort import is_withheld
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, Role
+from reviewapp.training.versions import in_use, name_of
 
 # A card may be a stranger's, so its HTML, links and images stay text.
 MARKDOWN = MarkdownIt("js-default").disable(["link", "autolink", "image", "reference"])
@@ -24,7 +25,9 @@ def card(request: HttpRequest, kind: str) -> HttpResponse:
 
 @for_roles(*Role)
 def version_card(request: HttpRequest, member: Member, version_name: str) -> HttpResponse:
-    """The card of whichever model a prediction names."""
+    """The card of whichever model a prediction names. A kind stands for its model in use."""
+    if version_name in ASSESSMENTS:
+        version_name = name_of(in_use(member.study, version_name), version_name)
     for kind, assessment in ASSESSMENTS.items():
         if version_name == assessment.starter.version:
             return redirect("model_card", kind)

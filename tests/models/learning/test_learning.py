@@ -135,7 +135,7 @@ def test_with_marks_alone_only_the_detector_is_retrained():
     found = lesson("tics", faces(labelled=0, marked=14))
     assert found.model.classifier is TICS.load().classifier
     assert found.model.detector is not TICS.load().detector
-    assert "classifier was kept" in found.figures["notes"][0]
+    assert "classifier was not retrained" in found.figures["notes"][0]
     assert found.fitted_on == sorted(f"p{n}" for n in range(14))
 
 
@@ -143,7 +143,7 @@ def test_with_diagnoses_alone_only_the_classifier_is_retrained():
     found = lesson("tics", faces(marked=0))
     assert found.model.detector is TICS.load().detector
     assert found.model.classifier is not TICS.load().classifier
-    assert "detector was kept" in found.figures["notes"][0]
+    assert "detector was not retrained" in found.figures["notes"][0]
 
 
 def test_too_little_is_refused_with_how_much_more_is_needed():

@@ -73,6 +73,8 @@ def test_a_study_trains_promotes_rescores_and_rolls_back(study, cast):
     again = add_case(study, "voice", voice(50), "V0")
     assert (later.model_version, later.predicted, later.fitted) == (version.name, LABELS[1], False)
     assert again.fitted
+    card = browser_of(cast.auditor.user).get(reverse("version_card", args=[study.id, "voice"]))
+    assert version.sha256 in card.text
     assert Case.objects.get(id=fresh.id).model_version == starter.version
 
     for _ in range(2):
@@ -140,7 +142,7 @@ def test_annotating_and_retraining_lifts_the_held_out_f1(study, cast, monkeypatc
     version = study.model_versions.get()
     seconds = version.figures["seconds"]
     assert seconds["candidate"]["f1"]["value"] - seconds["current"]["f1"]["value"] >= 0.2
-    assert "The classifier was kept as it was" in version.card
+    assert "The classifier was not retrained" in version.card
 
     # Its own people say nothing of it, nor of a later version against it.
     assert "too little to compare on" in post(cast.coordinator, "start_trial", version)
