@@ -37,13 +37,14 @@ def shown_in_xls(content: bytes) -> Shown:
     import xlrd
 
     book = xlrd.open_workbook(file_contents=content, formatting_info=True, logfile=io.StringIO())
-    formats = {key: format.format_str for key, format in book.format_map.items()}
+    spelt = {key: each.format_str for key, each in book.format_map.items()}
+    formats = [spelt.get(style.format_key) for style in book.xf_list]
     return {
         (sheet.name, row, column): text
         for sheet in book.sheets()
         for row in range(sheet.nrows)
         for column, cell in enumerate(sheet.row(row))
-        if (text := _padded(cell.value, formats.get(book.xf_list[cell.xf_index].format_key)))
+        if (text := _padded(cell.value, formats[cell.xf_index or 0]))
     }
 
 

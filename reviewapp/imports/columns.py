@@ -100,6 +100,11 @@ def is_redcap(headers: list[str]) -> bool:
     return not _REDCAP_MARKS.isdisjoint(map(squeezed, headers))
 
 
+def record_id(headers: list[str]) -> int:
+    """Where it stands. A project may rename it, but REDCap always exports it first."""
+    return next((n for n, header in enumerate(headers) if squeezed(header) == "recordid"), 0)
+
+
 def is_redcaps_own(header: str) -> bool:
     return bool(_REDCAP_OWN.fullmatch(header.casefold()))
 

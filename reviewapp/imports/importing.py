@@ -39,7 +39,7 @@ def holdings_of(study: Study | None, keys: Collection[str], sizes: Collection[in
         {row["key"]: _filled(row, PARTICIPANT) for row in rows},
         dict.fromkeys(refused, WITHDRAWN),
         [
-            Stored(*(row[name] for name in identity), values=_filled(row, described))
+            Stored(**{name: row[name] for name in identity}, values=_filled(row, described))
             for row in as_large.values(*identity, *described.values())
         ],
     )

@@ -15,5 +15,6 @@ class Problem:
     """Whether it keeps a recording from being imported, or is only worth a look."""
 
     def __str__(self) -> str:
-        place = (self.row and f"Row {self.row}", self.column and f"column {self.column}", self.file)
+        row = f"Row {self.row}" if self.row else None
+        place = (row, self.column and f"column {self.column}", self.file)
         return ": ".join(filter(None, (", ".join(filter(None, place)), self.message)))

@@ -110,11 +110,13 @@ class Sheet:
         return row.cells[self._places[name]] if name in self._places else ""
 
     def _spread_codes(self, rows: list[Row]) -> None:
-        """REDCap repeats only the record's id, which comes first, on each of a record's rows."""
-        place = self._places["participant"]
-        codes = {row.cells[0]: row.cells[place] for row in rows if row.cells[place]}
-        for row in rows:
-            row.cells[place] = row.cells[place] or codes.get(row.cells[0], "")
+        """REDCap repeats only the record's id on each of a record's rows."""
+        record, code = columns.record_id(self._names), self._places["participant"]
+        pairs = {(row.cells[record], row.cells[code]) for row in rows}
+        named = [pair for pair in pairs if all(pair)]
+        if len(codes := dict(named)) == len(named):  # Or that column is not the record's id.
+            for row in rows:
+                row.cells[code] = row.cells[code] or codes.get(row.cells[record], "")
 
     def _entry(self, row: Row, width: int) -> Entry:
         entry = Entry(row.line)

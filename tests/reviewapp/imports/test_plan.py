@@ -112,6 +112,13 @@ def test_a_cohort_is_the_same_however_it_was_saved(plan, spelling):
     assert imported(messy, *names) == imported(plan(CLEAN), *names)
 
 
+def test_a_code_is_carried_only_along_its_redcap_record(plan):
+    sheet = "Event Name,Record ID,Subject,File\nOne,1,A,\nOne,2,B,b.mov\nOne,1,,a.mov\n"
+    files = ["a.mov", "b.mov"]
+    assert imported(plan(sheet, files), "participant") == [("b.mov", "B"), ("a.mov", "A")]
+    assert imported(plan(sheet.replace("Record ID", "Site"), files)) == [("b.mov",)]
+
+
 def test_a_date_that_could_be_either_is_asked_about(plan):
     sheet = "participant,file,date\n1,a.mov,03/04/2024\n2,b.mov,05/05/2024\n"
     files = ["a.mov", "b.mov"]
