@@ -16,6 +16,7 @@ from reviewapp.assessments import ASSESSMENTS
 from reviewapp.assessments.base import Assessment
 from reviewapp.review.blinding import is_blinded
 from reviewapp.studies.models import Member
+from reviewapp.training import versions
 
 STANDARDS = {"references": "reference diagnoses", "experts": "the experts"}
 
@@ -65,10 +66,11 @@ class Scope:
     def visible(self) -> Bools:
         return self.counted & ~self.withheld
 
-    @property
+    @cached_property
     def version(self) -> str:
-        """The model version of the newest case."""
-        return self.table.version.values[int(self.table.version.code[self.present][-1])]
+        """The model version that later cases will get."""
+        kind = self.assessment.kind
+        return versions.name_of(versions.in_use(self.member.study, kind), kind)
 
     @property
     def explored(self) -> Bools:
@@ -76,8 +78,6 @@ class Scope:
 
         Earlier ones are not: rescoring passes over the hard ones, which experts have read.
         """
-        if not self.present.any():
-            return self.present
         earlier = self.present & ~self.table.version.among(self.version)
         since = np.arange(len(earlier)) > np.flatnonzero(earlier).max(initial=-1)
         return self.counted & since & ~self.table.outcomes.fitted

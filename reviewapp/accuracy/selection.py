@@ -95,7 +95,7 @@ def _named(scope: Scope, name: str) -> Bools:
         case "Readers differed":
             reads = readers.second_reads(study, kind)
             return table.has_id(reads.disagreed if reads else [])
-        case "Checks of the model" if scope.present.any():
+        case "Checks of the model":
             return table.has_id(checked_cases(study, kind, scope.version))
     if name not in (named := groups.tallies(table) | groups.by_reason(table)):
         raise Http404

@@ -27,6 +27,7 @@ from reviewapp.signoff.proof import checks_of
 from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, Role
 from reviewapp.studies.setup import change_settings
+from reviewapp.training import versions
 
 ASSUMED_MINUTES = 1
 
@@ -47,26 +48,25 @@ def dashboard(request: HttpRequest, member: Member) -> TemplateResponse:
 @for_roles(*Role)
 def proof(request: HttpRequest, member: Member) -> TemplateResponse:
     """Like `agreement`, it reads the cases' history, so the dashboard does not wait for it."""
-    kind, version = request.GET.get("kind", ""), request.GET.get("version", "")
-    context: dict[str, Any] = {"kind": kind, "version": version}
-    if kind in ASSESSMENTS and version.isprintable():
-        cases = member.study.cases.filter(kind=kind)
-        # With nothing accepted, any check would be a spot check, and could be one that waits.
-        context["withheld"] = (
-            blinding.is_blinded(member)
-            and cases.filter(state=Case.State.WAITING).exists()
-            and not cases.filter(state=Case.State.ACCEPTED, model_version=version).exists()
-        )
-        if not context["withheld"]:
-            found = conditions(checks_of(member.study, kind, version))
-            context |= {"conditions": found, "unmet": sum(not each.met for each in found)}
+    study, kind = member.study, _kind(request)
+    version = versions.name_of(versions.in_use(study, kind), kind)
+    cases = study.cases.filter(kind=kind)
+    # With nothing accepted, any check would be a spot check, and could be one that waits.
+    withheld = (
+        blinding.is_blinded(member)
+        and cases.filter(state=Case.State.WAITING).exists()
+        and not cases.filter(state=Case.State.ACCEPTED, model_version=version).exists()
+    )
+    found = [] if withheld else conditions(checks_of(study, kind, version))
+    unmet = sum(not condition.met for condition in found)
+    context = {"kind": kind, "version": version, "conditions": found, "unmet": unmet}
     return TemplateResponse(request, "accuracy/_proof.html", context)
 
 
 @for_roles(*Role)
 def agreement(request: HttpRequest, member: Member) -> TemplateResponse:
-    kind = request.GET.get("kind", "")
-    reads = readers.second_reads(member.study, kind) if kind in ASSESSMENTS else None
+    kind = _kind(request)
+    reads = readers.second_reads(member.study, kind)
     return TemplateResponse(request, "accuracy/_agreement.html", {"kind": kind, "reads": reads})
 
 
@@ -123,6 +123,11 @@ def apply_threshold(request: HttpRequest, member: Member) -> HttpResponse:
     else:
         messages.error(request, "That is not one of the explorer's thresholds.")
     return redirect(f"{reverse('explorer', args=[member.study_id])}?{request.GET.urlencode()}")
+
+
+def _kind(request: HttpRequest) -> str:
+    kind = request.GET.get("kind", "")
+    return kind if kind in ASSESSMENTS else next(iter(ASSESSMENTS))
 
 
 def _about(scope: Scope | None) -> dict[str, Any]:

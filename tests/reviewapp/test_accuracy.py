@@ -156,9 +156,9 @@ def test_no_breakdown_or_list_unblinds(study, cast, make_case, look, listed):
 
 
 def test_the_proof_does_not_give_away_a_lone_spot_check(cast, make_case, look):
-    case = make_case(confidence=0.99, draw=0.01, reference="steady")
-    assert "1 in 1" in look(cast.auditor, "proof", version=case.model_version).text
-    assert "You read blinded" in look(cast.expert, "proof", version=case.model_version).text
+    make_case(confidence=0.99, draw=0.01, reference="steady")
+    assert "1 in 1" in look(cast.auditor, "proof").text
+    assert "You read blinded" in look(cast.expert, "proof").text
 
 
 def test_withdrawn_and_fitted_cases_are_counted_but_judge_nothing(study, cast, make_case, look):
@@ -184,11 +184,13 @@ def test_withdrawn_and_fitted_cases_are_counted_but_judge_nothing(study, cast, m
 def test_rescoring_hides_no_error_from_the_proof(study, cast, make_case, look):
     wrong = make_case(confidence=0.99, reference="steady")
     first = wrong.model_version
-    make_case(confidence=0.99, reference="slow")
+    right = make_case(confidence=0.99, reference="slow")
     rescore(wrong, model_version="next")
     assert checks_of(study, "tapping", first) == [Check("slow", "steady"), Check("slow", "slow")]
     assert checks_of(study, "tapping", "next") == [Check("slow", "steady")]
     assert look(cast.auditor, "explorer").context["cases"] == 1
+    rescore(right, model_version="next")
+    assert "No cases since the model changed" in look(cast.auditor, "explorer").text
 
 
 def test_kappa_takes_first_reads_and_no_amendment(study, cast, make_case, look, listed):
@@ -222,9 +224,9 @@ def test_a_threshold_is_recommended_logged_and_holds_for_later_cases(study, cast
 
 def test_query_counts_do_not_grow(cast, make_case, look):
     def queries(page):
-        record_verdict(case := make_case(reference="slow"), cast.expert, "slow")
+        record_verdict(make_case(reference="slow"), cast.expert, "slow")
         with CaptureQueriesContext(connection) as captured:
-            look(cast.auditor, page, version=case.model_version)
+            look(cast.auditor, page)
         return len(captured)
 
     pages = ["dashboard", "explorer", "accuracy_cases", "proof", "agreement"]

@@ -74,7 +74,15 @@ def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
 
     go(page, "Dashboard")
     expect(overall).to_contain_text(re.compile(r"Overall\s+100\s%"))
-    expect(page.locator(".plot .point")).to_have_count(3)
+    expect(page.locator("#curves .plot .scatterlayer")).to_have_count(2)
+    expect(page.locator("#proof")).to_contain_text("Not yet")
+    expect(page.locator("[data-figure=kappa]")).to_contain_text("No case read twice")
+    overall.get_by_role("link").click()
+    expect(page.locator("tbody tr")).to_have_count(2)
+    go(page, "Back to the dashboard")
+    go(page, "Explore thresholds")
+    expect(page.locator("#advice")).to_contain_text("No threshold can be shown")
+    expect(page.locator(".plot .point").first).to_be_visible()
 
     go(page, "Log")
     expect(page.locator("summary", has_text="Gave a verdict")).to_have_count(2)
