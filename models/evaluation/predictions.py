@@ -1,6 +1,7 @@
 """The paper's hybrid accuracy, for anybody's table of predictions."""
 
 import math
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,11 @@ from pipeline.types import Floats
 COLUMNS = ("participant", "reference", "predicted")
 
 
-def read_predictions(path: Path) -> Outcomes:
-    """A row with no prediction goes to an expert, and one with no reference is not judged."""
+def read_predictions(path: Path) -> tuple[Outcomes, list[str]]:
+    """The cases and their labels. With no prediction, a case goes to an expert."""
     table = read_table(path, COLUMNS)
     people, reference, predicted = (
-        ["" if is_missing(cell) else " ".join(cell.casefold().split()) for cell in cells]
-        for cells in (table.columns[table.name(name)] for name in COLUMNS)
+        list(map(_plain, table.columns[table.name(name)])) for name in COLUMNS
     )
     confidence = _confidences(table)
     for line, person, label, value in zip(table.lines, people, predicted, confidence, strict=True):
@@ -43,16 +43,17 @@ def read_predictions(path: Path) -> Outcomes:
     labels = sorted(true - {OTHER} | given)
     codes = hybrid.label_codes(labels) | {UNASSESSABLE: NO_LABEL}
     codes |= {label: code for code, label in enumerate(labels)}  # The model may have an "other".
-    return Outcomes.of(
+    cases = Outcomes.of(
         np.unique(people, return_inverse=True)[1],
         reference=[codes[label] for label in reference],
         predicted=[codes[label] for label in predicted],
         confidence=confidence,
     )
+    return cases, labels
 
 
 def summarise(
-    cases: Outcomes, threshold: float, expert_accuracy: float, target: float
+    cases: Outcomes, labels: list[str], threshold: float, expert_accuracy: float, target: float
 ) -> dict[str, Any]:
     """The figures as JSON values. One with nothing to go on is None."""
     explorer = explore(cases, True, expert_accuracy)
@@ -66,6 +67,8 @@ def summarise(
         "participants": len(np.unique(cases.participant)),
         "without_reference": int(np.sum(cases.reference == NO_LABEL)),
         "without_prediction": int(np.sum(cases.predicted == NO_LABEL)),
+        "references": {label: int(np.sum(cases.reference == n)) for n, label in enumerate(labels)},
+        "never_predicted": [label for n, label in enumerate(labels) if n not in cases.predicted],
         "threshold": threshold,
         "expert_accuracy": expert_accuracy,
         "target": target,
@@ -93,10 +96,16 @@ def as_text(figures: dict[str, Any]) -> str:
         for name, value in figures.items()
         if name.endswith(("accuracy", "share_reviewed", "target"))
     }
+    shown["listed"] = ", ".join(
+        f"{count} {label!r}"
+        + " (never predicted: misspelt?)" * (label in figures["never_predicted"])
+        for label, count in figures["references"].items()
+    )
     interval = " to ".join(map(percent, figures["model_interval"] or ()))
     lines = [
         "{cases} cases of {participants} participants: {without_reference} without a reference, "
         "{without_prediction} without a prediction",
+        "References: {listed}",
         "",
         "At a threshold of {threshold:g}, if experts are right {expert_accuracy} of the time:",
         "  Reviewed                      {share_reviewed:>7}  ({reviewed} cases)",
@@ -120,6 +129,11 @@ def as_text(figures: dict[str, Any]) -> str:
     else:
         advice = f"No threshold can be shown to reach {{target}} {sure}."
     return "\n".join([*lines, "", advice]).format(**shown)
+
+
+def _plain(cell: str) -> str:
+    text = " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
+    return "" if is_missing(text) else text.removesuffix(".")
 
 
 def _confidences(table: Table) -> Floats:

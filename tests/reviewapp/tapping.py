@@ -13,6 +13,10 @@ from pipeline.quality import Finding
 from reviewapp.assessments.base import Assessment, DemoRecording, Figure
 
 
+class Borrowed(ModelFiles):
+    model, card = ModelFiles("tics").model, ModelFiles("tics").card
+
+
 class Tapping(Assessment):
     kind = "tapping"
     suffixes = frozenset({".json"})
@@ -22,7 +26,7 @@ class Tapping(Assessment):
     pipeline_version = "tapping-1"
     evidence_template = "tapping.html"
     scheme = Scheme("tap", {"light": "", "heavy": "hard"}, {"thumb": "", "index": "forefinger"})
-    starter = ModelFiles("tics")
+    starter = Borrowed("tapping")
     table = plot = train = evaluate = load = learner = None
 
     def check(self, recording):

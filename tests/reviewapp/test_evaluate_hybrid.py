@@ -61,7 +61,7 @@ def test_the_options_and_the_advice(paper, evaluate):
 @pytest.mark.parametrize(("name", "unit"), [("Confidence", " %"), ("Confidence (%)", "")])
 def test_a_spreadsheets_spelling_changes_nothing(name, unit, paper, evaluate):
     rows = [
-        f"{100 * confidence:.1f}{unit};{predicted.upper()};{reference.title()};{code.lower()}"
+        f"{100 * confidence:.1f}{unit};{predicted.upper()};{reference.title()} ;{code.lower()}"
         for code, reference, predicted, confidence in papers_rows()
     ]
     lines = ["Results", f"{name};Predicted;Reference;Participant", *rows]
@@ -73,6 +73,7 @@ def test_a_spreadsheets_spelling_changes_nothing(name, unit, paper, evaluate):
 def test_gaps_are_counted_and_a_constant_model_is_at_chance(evaluate):
     rows = ["1,a,a,0.95", "2,a,a,0.95", "3,b,a,0.95", "4,,a,0.95", "5,b,,"]
     figures = evaluate([HEADER, *rows], "--json")
+    assert "2 'b' (never predicted" in evaluate([HEADER, *rows])
     assert (figures["without_reference"], figures["without_prediction"]) == (1, 1)
     assert (figures["share_reviewed"], figures["model_balanced_accuracy"]) == pytest.approx(
         (0.2, 0.5)

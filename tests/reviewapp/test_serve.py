@@ -37,8 +37,8 @@ def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
     found_a_study(page, first_account)
 
     go(page, "Upload recordings")
-    page.locator("#files").set_input_files([clips / "tourette.mp4", clips / "control.mp4"])
-    for row, label in enumerate(["tourette", "control"]):
+    page.locator("#files").set_input_files([clips / "control.mp4", clips / "tourette.mp4"])
+    for row, label in enumerate(["control", "tourette"]):
         page.get_by_label("Reference diagnosis").nth(row).select_option(label)
     press(page, "Upload")
     expect(page.get_by_role("link", name="Uploaded")).to_have_count(2)
