@@ -1,7 +1,8 @@
 from django.urls import include, path
 
 from reviewapp.accounts.views.first_account import first_account
-from reviewapp.accuracy import views as accuracy
+from reviewapp.accuracy.views import cases as accuracy_cases
+from reviewapp.accuracy.views import dashboard, explorer
 from reviewapp.analysis.views import cards, demo, playback, recordings, upload
 from reviewapp.annotations import views as annotations
 from reviewapp.api import root as api
@@ -69,12 +70,12 @@ within_study = [
     path("sign-off/", signoff.sign_off, name="sign_off"),
     path("sign-off/spot-checks/", signoff.more_spot_checks, name="more_spot_checks"),
     path("reports/<uuid:case_id>/", signoff.report, name="report"),
-    path("dashboard/", accuracy.dashboard, name="dashboard"),
-    path("dashboard/proof/", accuracy.proof, name="proof"),
-    path("dashboard/agreement/", accuracy.agreement, name="agreement"),
-    path("dashboard/cases/", accuracy.cases, name="accuracy_cases"),
-    path("dashboard/thresholds/", accuracy.explorer, name="explorer"),
-    path("dashboard/thresholds/apply/", accuracy.apply_threshold, name="apply_threshold"),
+    path("dashboard/", dashboard.dashboard, name="dashboard"),
+    path("dashboard/proof/", dashboard.proof, name="proof"),
+    path("dashboard/agreement/", dashboard.agreement, name="agreement"),
+    path("dashboard/cases/", accuracy_cases.index, name="accuracy_cases"),
+    path("dashboard/thresholds/", explorer.explore_thresholds, name="explorer"),
+    path("dashboard/thresholds/apply/", explorer.apply_threshold, name="apply_threshold"),
     path("comparisons/", comparison.index, name="comparisons"),
     path("comparisons/<uuid:comparison_id>/", comparison.detail, name="comparison"),
     path("models/", training.index, name="models"),

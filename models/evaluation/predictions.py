@@ -152,4 +152,5 @@ def _confidences(table: Table) -> Floats:
         row = int(wrong.argmax())
         found = f"Line {table.lines[row]} has the confidence {table.columns[name][row]!r}"
         raise InputError("not_confidence", f"{found}, which is not {wanted}.")
-    return np.round(values / scale, 12)
+    shares: Floats = np.round(values / scale, 12)
+    return shares

@@ -89,7 +89,7 @@ def read_at_random(cases: Outcomes) -> Bools:
     """The cases whose random number is so low that they went to an expert, however confident."""
     line = np.ones(cases.rate.max(initial=0) + 1)
     np.minimum.at(line, cases.rate[cases.accepted], cases.draw[cases.accepted])
-    return cases.draw < line[cases.rate]
+    return np.less(cases.draw, line[cases.rate])
 
 
 def _balanced_mean(answers: Answers, losses: Floats) -> float | None:

@@ -78,7 +78,7 @@ def unsampled(scope: Scope, model: Answers) -> int:
         return 0
     cases = scope.table.outcomes
     judgeable = (cases.predicted != NO_LABEL) & (cases.verdict != UNASSESSABLE_CODE) & ~cases.fitted
-    return round(np.sum(judgeable & scope.visible) - model.weight.sum())
+    return int(np.sum(judgeable & scope.visible)) - round(float(model.weight.sum()))
 
 
 def confusion(scope: Scope, answers: Answers) -> Confusion:
@@ -113,7 +113,9 @@ def curves(scope: Scope, model: Answers) -> Curves | None:
     answers, risk = with_risk(scope, scope.visible, model)
     diseased = answers.truth != labels.index(CONTROL)
     roc = diagnostics.roc(answers, diseased, risk)
-    return roc and Curves(roc, diagnostics.calibration(answers, diseased, risk), answers.cases)
+    if roc is None:
+        return None
+    return Curves(roc, diagnostics.calibration(answers, diseased, risk), answers.cases)
 
 
 def breakdown(scope: Scope, by: str) -> list[Group]:

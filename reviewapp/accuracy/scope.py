@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
 from django.db.models import Count, Q
 from django.http import HttpRequest
+from django.urls import reverse
 
 from models.evaluation import hybrid
 from models.evaluation.hybrid import NO_LABEL, Judged
@@ -79,7 +81,7 @@ class Scope:
         Earlier ones are not: rescoring passes over the hard ones, which experts have read.
         """
         earlier = self.present & ~self.table.version.among(self.version)
-        since = np.arange(len(earlier)) > np.flatnonzero(earlier).max(initial=-1)
+        since = np.arange(len(earlier)) > int(np.flatnonzero(earlier).max(initial=-1))
         return self.counted & since & ~self.table.outcomes.fitted
 
     @property
@@ -104,3 +106,15 @@ def scope_of(request: HttpRequest, member: Member) -> Scope | None:
         assessment = max(recordings, key=recordings.__getitem__)
     table = read_table(member.study, assessment)
     return Scope(member, recordings, assessment, table, request.GET.get("standard"))
+
+
+def context_of(scope: Scope | None) -> dict[str, Any]:
+    """What the templates of all three pages need."""
+    if scope is None:
+        return {}
+    return {
+        "scope": scope,
+        "standards": {name: int(cases.sum()) for name, cases in scope.standards.items()},
+        "withholding": scope.withheld.any(),
+        "cases_link": f"{reverse('accuracy_cases', args=[scope.member.study_id])}?{scope.query}",
+    }

@@ -56,7 +56,8 @@ def _hybrid(table: Path, shares: dict[str, float]) -> Evaluation:
     for name, value in shares.items():
         if not 0 <= value <= 1:
             raise InputError("not_share", f"{_option(name)} must be from 0 to 1, not {value:g}.")
-    figures = predictions.summarise(*predictions.read_predictions(table), **shares)
+    cases, labels = predictions.read_predictions(table)
+    figures = predictions.summarise(cases, labels, **shares)
     return Evaluation(figures, predictions.as_text(figures))
 
 
