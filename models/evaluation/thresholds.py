@@ -82,7 +82,7 @@ def explore(
 
 
 def decides(cases: Outcomes, threshold: float) -> Bools:
-    return (cases.predicted != NO_LABEL) & (cases.confidence >= threshold)
+    return np.not_equal(cases.predicted, NO_LABEL) & (cases.confidence >= threshold)
 
 
 def read_at_random(cases: Outcomes) -> Bools:
