@@ -3,6 +3,9 @@ import sys
 from importlib import import_module
 
 BENCHMARKS = (
+    "format_speed",
+    "worker_speed",
+    "site_speed",
     "tic_speed",
     "tic_accuracy",
     "gait_speed",

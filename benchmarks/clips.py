@@ -27,7 +27,7 @@ def clip(
             once, repeated = Path(scratch, "once.mp4"), Path(scratch, "repeated.mp4")
             encoding = {"preset": "faster", "b": f"{mbit_s}M"}
             write_video(once, _grainy(pictures()), FPS, encoding)
-            _repeat(once, repeated, duration_s)
+            repeat(once, repeated, duration_s)
             repeated.replace(path)
     return path
 
@@ -42,7 +42,7 @@ def _grainy(pictures: Iterable[Pixels]) -> Iterable[Pixels]:
         )
 
 
-def _repeat(source: Path, target: Path, duration_s: int) -> None:
+def repeat(source: Path, target: Path, duration_s: int) -> None:
     with av.open(target, "w") as output:
         stream, start = None, 0
         while True:

@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,17 +32,20 @@ class Cost:
 def cost_of(*command: str | Path) -> Cost:
     """Run a command on two cores. Linux only."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
-    start = time.perf_counter()
+    start, peak = time.perf_counter(), 0.0
     with subprocess.Popen(
         command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as process:
         assert process.stdout
-        output = process.stdout.read()
+        with ThreadPoolExecutor(1) as pool:
+            reading = pool.submit(process.stdout.read)
+            while not wait([reading], timeout=0.05).done:
+                peak = max(peak, peak_mb(process.pid))
         _, status, usage = os.wait4(process.pid, 0)
     wall_s = time.perf_counter() - start
     if status:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-    return Cost(wall_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+    return Cost(wall_s, usage.ru_utime + usage.ru_stime, peak, reading.result())
 
 
 def in_new_site(module: str, function: str, *arguments: int) -> Any:
@@ -50,6 +55,12 @@ def in_new_site(module: str, function: str, *arguments: int) -> Any:
     with TemporaryDirectory() as home:
         own = {"MOTORLENS_HOME": home, "DATABASE_URL": "", "REDIS_URL": ""}
         return json.loads(subprocess.check_output(command, cwd=ROOT, env=os.environ | own))
+
+
+def peak_mb(pid: int) -> float:
+    """The most that a running process has held. `ru_maxrss` would count its parent's too."""
+    found = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) / 1024 if found else 0
 
 
 def cost_of_analysis(recording: Path, kind: str) -> Cost:

@@ -34,9 +34,6 @@ STATUSES: dict[str, int] = {
     "bad_checksum": 460,
 }
 REFUSALS = or_refusal(dict.fromkeys([409, 412, 413, 415, 460, 507], Refusal))
-CHUNK = {
-    "requestBody": {"content": {CHUNK_TYPE: {"schema": {"type": "string", "format": "binary"}}}}
-}
 
 Version = HeaderEx[str, P(alias="Tus-Resumable", example=VERSION)]
 Length = HeaderEx[int | None, P(alias="Upload-Length", ge=0)]
@@ -84,7 +81,7 @@ def find_offset(request: HttpRequest, study_id: UUID, upload_id: UUID) -> HttpRe
     return _answer(_progress(_own(request, study_id, upload_id)), HTTPStatus.OK)
 
 
-@router.patch(ONE, url_name="upload", response={204: None} | REFUSALS, openapi_extra=CHUNK)
+@router.patch(ONE, url_name="upload", response={204: None} | REFUSALS)
 def send_chunk(
     request: HttpRequest,
     study_id: UUID,
@@ -94,7 +91,10 @@ def send_chunk(
     length: Length = None,
     checksum: Checksum = "",
 ) -> HttpResponse:
-    """The answer to the last has the headers `Recording-Id` and `Recording-SHA256`."""
+    """The body is the next bytes, as `application/offset+octet-stream`.
+
+    The answer to the last has the headers `Recording-Id` and `Recording-SHA256`.
+    """
     upload = _own(request, study_id, upload_id)
     _check_version(version)
     if request.content_type != CHUNK_TYPE:

@@ -18,6 +18,7 @@ from reviewapp.audit.actions import Action
 from reviewapp.audit.checkpoints import Checkpoint
 from reviewapp.audit.verification import verify
 from reviewapp.studies.models import Member
+from reviewapp.training.versions import file_with_hash
 
 ROUNDING = 0.01  # Another processor rounds the networks' sums differently.
 
@@ -51,7 +52,12 @@ def perform_reproduction(job: Job, folder: Path, heartbeat: Progress) -> None:
         or patiently(lambda: sha256_of(source), lambda: heartbeat(0)) != recording.sha256
     ):
         raise InputError("changed", "The stored file is missing, or does not match its hash.")
-    again = run_child(Job.Task.ANALYSIS, recording.assessment, str(source), folder, heartbeat)
+    model = str(
+        file_with_hash(job.study, recording.kind, stored.model_sha256, folder, heartbeat).path
+    )
+    again = run_child(
+        Job.Task.ANALYSIS, recording.assessment, str(source), folder, heartbeat, model=model
+    )
     fresh = again["prediction"]
     gaps = {
         name: max(differences(getattr(stored, name), fresh[name]), default=0.0)

@@ -45,4 +45,4 @@ def _figure(assessment: Assessment, cases: Sequence[Case]) -> dict[str, Any]:
         layout["annotations"].append(
             above | {"text": title, "showarrow": False, "yanchor": "bottom"}
         )
-    return {"data": data, "layout": layout | {"colorway": ["#1594a3"]}}
+    return {"data": data, "layout": layout | {"colorway": ["var(--accent)"]}}

@@ -20,7 +20,7 @@ from reviewapp.studies.members import set_roles
 from reviewapp.studies.models import Role, Study
 from reviewapp.studies.setup import create_study
 from tests.reviewapp.browser import page  # noqa: F401
-from tests.reviewapp.servers import postgres_url, redis_url, site  # noqa: F401
+from tests.reviewapp.servers import broker, bucket, postgres, site  # noqa: F401
 from tests.reviewapp.stations import PASSWORD, add_file, in_process
 from tests.reviewapp.tapping import Tapping
 

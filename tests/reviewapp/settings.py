@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 _home = TemporaryDirectory(prefix="motorlens-tests-")
 os.environ["MOTORLENS_HOME"] = _home.name
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
-os.environ.pop("REDIS_URL", None)
+os.environ["REDIS_URL"] = os.environ.get("TEST_REDIS_URL", "")
+os.environ.pop("FILES_URL", None)
 
 from reviewapp.settings import *  # noqa: E402, F403
 

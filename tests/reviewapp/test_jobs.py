@@ -1,3 +1,4 @@
+import os
 from datetime import timedelta
 from threading import Event
 
@@ -5,12 +6,12 @@ import psutil
 import pytest
 from django.utils import timezone
 
+from benchmarks.servers import free_port
 from reviewapp.analysis import broker, jobs, work
 from reviewapp.analysis.models import Job, Measurement
 from reviewapp.audit.models import Entry
 from reviewapp.review.models import Case
 from tests.reviewapp.conftest import browser_of, run_jobs, upload, url
-from tests.reviewapp.servers import free_port
 from tests.reviewapp.stations import add_file
 
 
@@ -127,6 +128,7 @@ def test_shutting_down_hands_the_job_back_at_no_cost(study):
     assert not decoders()
 
 
+@pytest.mark.skipif(os.environ.get("TEST_REDIS_URL") is not None, reason="the broker is Redis")
 def test_the_folder_broker_passes_over_unfinished_and_empty_messages(settings):
     (settings.HOME / "broker" / "0_a.draft").write_text('{"half')
     (settings.HOME / "broker" / "0_b.spare.msg").touch()

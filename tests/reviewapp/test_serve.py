@@ -9,11 +9,11 @@ import pytest
 import redis
 from playwright.sync_api import expect
 
+from benchmarks.servers import wait_for
 from pipeline.synthetic.recordings import render_tics
 from reviewapp.studies.models import Study
 from reviewapp.studies.setup import create_study
 from tests.reviewapp.browser import found_a_study, go, press
-from tests.reviewapp.servers import wait_for
 from tests.reviewapp.stations import add_file
 
 ANALYSIS_JOB = "SELECT state, attempts FROM analysis_job WHERE task = 'analysis'"
@@ -28,8 +28,8 @@ def clips(tmp_path_factory):
     return folder
 
 
-def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
-    site.environment["REDIS_URL"] = redis_url
+def test_from_upload_to_log_entry_in_a_browser(site, broker, clips, page):
+    site.environment["REDIS_URL"] = broker.url
     site.serve()
     address, first_account = site.links
     requests = []
@@ -89,7 +89,7 @@ def test_from_upload_to_log_entry_in_a_browser(site, redis_url, clips, page):
     expect(page.get_by_text("The chain is intact")).to_be_visible()
 
     assert [url for url in requests if not url.startswith((address, "data:"))] == []
-    assert "cmdstat_lpush" in redis.from_url(redis_url).info("commandstats")
+    assert "cmdstat_lpush" in redis.from_url(broker.url).info("commandstats")
     assert [path for path in site.home.rglob("*") if path.stat().st_mode & 0o077] == []
     assert site.press_ctrl_c() == []
     assert "ERROR" not in site.output.read_text()
@@ -108,10 +108,10 @@ def frozen_decoder(site):
     return decoder
 
 
-@pytest.mark.parametrize("broker", ["folder", "redis"])
-def test_a_worker_killed_in_mid_job_leaves_exactly_one_result(broker, site, clips, request):
-    if broker == "redis":
-        site.environment["REDIS_URL"] = request.getfixturevalue("redis_url")
+@pytest.mark.parametrize("transport", ["folder", "redis"])
+def test_a_worker_killed_in_mid_job_leaves_exactly_one_result(transport, site, clips, request):
+    if transport == "redis":
+        site.environment["REDIS_URL"] = request.getfixturevalue("broker").url
     site.environment["MOTORLENS_LEASE_S"] = "4"
     site.serve()
     site.call(add_clip, str(clips / "tourette.mp4"))

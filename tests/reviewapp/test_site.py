@@ -15,10 +15,10 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 import requests
 
+from benchmarks.servers import free_port, wait_for
 from pipeline.synthetic.vowels import Vowel
 from reviewapp import environment
 from tests.needs import ROOT, need
-from tests.reviewapp.servers import free_port, wait_for
 from tests.reviewapp.stations import PASSWORD
 
 READERS = {

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.servers import wait_for
 from pipeline.synthetic.anatomy import CONTROLS
 from pipeline.synthetic.behaviour import Behaviour, Movement
 from pipeline.synthetic.recordings import render_behaviour, render_tics
@@ -18,7 +19,7 @@ from pipeline.synthetic.walks import render_walk
 from pipeline.synthetic.writer import write_video
 from tests.needs import need
 from tests.reviewapp.browser import Station, axe_findings
-from tests.reviewapp.servers import Site, wait_for
+from tests.reviewapp.servers import Site
 from tests.reviewapp.stamped import (
     READ_SCREEN,
     READ_WHILE_PLAYING,

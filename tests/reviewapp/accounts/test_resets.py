@@ -5,6 +5,7 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
+from benchmarks.servers import wait_for
 from reviewapp.accounts.resets import LinkSigner
 from reviewapp.accounts.tokens import create_token, user_of
 from tests.reviewapp.accounts.steps import (
@@ -16,7 +17,6 @@ from tests.reviewapp.accounts.steps import (
     turn_on_totp,
 )
 from tests.reviewapp.conftest import make_user
-from tests.reviewapp.servers import wait_for
 
 NEW = {"password": "quite other words", "password_again": "quite other words"}
 

@@ -164,8 +164,9 @@ def race():
 
 @pytest.mark.parametrize("vendor", ["sqlite", "postgresql"])
 def test_the_chain_stays_single_under_concurrent_writers(vendor, site, request):
-    if vendor == "postgresql":
-        site.environment["DATABASE_URL"] = request.getfixturevalue("postgres_url")
+    site.environment["DATABASE_URL"] = (
+        "" if vendor == "sqlite" else request.getfixturevalue("postgres").url
+    )
     site.manage("migrate")
     entries = 1 + (WRITERS + 1) * WRITES
     assert site.call(race).split() == [vendor, str(WRITERS * WRITES), str(entries), "None"]

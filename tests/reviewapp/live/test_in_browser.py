@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.servers import wait_for
 from pipeline.synthetic.behaviour import Behaviour, Habits
 from pipeline.synthetic.portrait import Portrait
 from pipeline.synthetic.vowels import Vowel
@@ -20,7 +21,7 @@ from pipeline.synthetic.walks import Actor, Camera, pictures, to_and_fro
 from reviewapp.live.takes import SILENCE_S
 from tests.needs import need
 from tests.reviewapp.browser import PATIENCE_MS, Station, axe_findings, go, press
-from tests.reviewapp.servers import Site, wait_for
+from tests.reviewapp.servers import Site
 from tests.reviewapp.stations import furnish
 
 FPS = 30  # Chromium plays Motion JPEG at no other.

@@ -9,6 +9,7 @@ import psutil
 import pytest
 from django.urls import reverse
 
+from benchmarks.servers import wait_for
 from pipeline.errors import InputError
 from pipeline.synthetic.vowels import Vowel
 from reviewapp.analysis.digests import sha256_of
@@ -23,7 +24,6 @@ from reviewapp.uploads import transfer
 from reviewapp.uploads.models import Upload
 from reviewapp.withdrawals.withdrawing import withdraw
 from tests.reviewapp.conftest import browser_of, run_jobs, url
-from tests.reviewapp.servers import wait_for
 from tests.reviewapp.stations import in_process
 from tests.reviewapp.training.studies import add_version
 
