@@ -47,9 +47,11 @@ class GaitMeasurement:
         walks = [Walk(track, size_px) for track in people]
         best = max(walks, key=lambda walk: (len(walk.cycles), len(walk.step_s), len(walk.track)))
         in_doubt = sum(bool(walk.cycles) for walk in walks) > 1
-        return replace(
+        measured = replace(
             nobody, walker=walks.index(best), walker_in_doubt=in_doubt, events=best.events
         )
+        vars(measured)["walk"] = best  # Or a live recording would find each pass twice.
+        return measured
 
     @cached_property
     def walk(self) -> Walk | None:

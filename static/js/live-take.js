@@ -16,6 +16,7 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export class Take {
   /** All that has been recorded. It is kept until the end, in case the server cannot be reached. */
   recorded = new Blob();
+  hasStopped = false;
   #recorder;
   #transfer;
   #onGlance;
@@ -33,10 +34,6 @@ export class Take {
     return this.#recorder.mimeType.includes("mp4") ? "mp4" : "webm";
   }
 
-  get isRecording() {
-    return this.#recorder.state === "recording";
-  }
-
   /** Resolves once the live analysis is ready for the first frame, or will not be. */
   async prepare(endpoint, fields) {
     await (this.#request = this.#begin(endpoint, fields));
@@ -46,10 +43,14 @@ export class Take {
 
   /** Records until `stop()`. Resolves with the stored recording, and whether it is `whole`. */
   record() {
-    return (this.#request = this.#send().finally(() => this.stop()));
+    return (this.#request = this.#send().finally(() => {
+      this.stop();
+      this.hasStopped = true;
+    }));
   }
 
   stop() {
+    this.hasStopped ||= this.#recorder.state === "recording";
     this.#recorder.stop();
   }
 
@@ -74,22 +75,22 @@ export class Take {
   async #send() {
     if (this.#abandoned) return;
     const [recorder, transfer] = [this.#recorder, this.#transfer];
-    let stopped = false;
+    let flushed = false; // The last chunk comes a moment after the stop.
     let wake = () => {};
     recorder.ondataavailable = ({ data }) => {
       this.recorded = new Blob([this.recorded, data]);
       wake();
     };
     recorder.onstop = () => {
-      stopped = true;
+      flushed = this.hasStopped = true;
       wake();
     };
     recorder.start(CHUNK_MS);
     while (!transfer.recording && !this.#abandoned) {
-      if (stopped || transfer.offset < this.recorded.size) await transfer.sendNext(this.recorded, stopped);
+      if (flushed || transfer.offset < this.recorded.size) await transfer.sendNext(this.recorded, flushed);
       else await new Promise((resolve) => (wake = resolve));
     }
-    return { ...transfer.recording, whole: stopped && transfer.offset === this.recorded.size };
+    return { ...transfer.recording, whole: flushed && transfer.offset === this.recorded.size };
   }
 
   async #follow(url) {

@@ -6,9 +6,13 @@ import { Take } from "./live-take.js";
 import { clock } from "./timeline.js";
 
 const ENOUGH_FOR_MS = 1000; // The stored analysis may count a second or a stride fewer.
-const UNWATCHED = {
+const FIRST_ADVICE_S = 2.5; // Until then, no advice does not mean that all is well.
+const STOPPED = "Live results have stopped. You can still record, and the recording will be analysed as usual.";
+const NOTES = {
+  starting: "Starting the checks…",
   busy: "Live results are not available now: the server has no room to watch another recording. You can still record.",
-  failed: "Live results have stopped. You can still record, and the recording will be analysed as usual.",
+  failed: STOPPED,
+  ended: STOPPED,
 };
 const DROPPING = "The server is busy, so the live results skip some frames. The recording loses none.";
 const OFFLINE = "The server cannot be reached. Keep this page open: recording goes on, and is sent when the connection is back.";
@@ -38,11 +42,13 @@ function offer(text, enabled = true) {
 }
 
 function showWatching({ state, glance }, allWell) {
-  const advice = state === "watching" ? (glance?.advice.map((each) => each.message) ?? []) : [];
-  if (!camera && stream && isProcessed(stream.getAudioTracks()[0])) advice.push(PROCESSED);
-  showAdvice(advice, state === "watching" && glance.time_s > 1 ? allWell : "");
-  showOutlines(state === "watching" ? glance.outlines : []);
-  tell("watching", UNWATCHED[state] ?? (state === "watching" && glance.dropping ? DROPPING : ""));
+  const current = state === "watching" ? glance : { time_s: 0, advice: [], outlines: [] };
+  const advice = current.advice.map((each) => each.message);
+  if (!camera && isProcessed(stream.getAudioTracks()[0])) advice.push(PROCESSED);
+  if (state !== "watching") clearGlance();
+  showAdvice(advice, current.time_s > FIRST_ADVICE_S ? allWell : "");
+  showOutlines(current.outlines);
+  tell("watching", NOTES[state] ?? (current.dropping ? DROPPING : ""));
 }
 
 /** In turn, since the browser may take as long to ask for permission as the user takes to give it. */
@@ -85,7 +91,6 @@ async function check() {
     if (underWay) return;
     forgetTake();
     own = rehearsal = new Take(stream, { onGlance: (seen) => showWatching(seen, "Nothing to mend. Ready to record.") });
-    tell("watching", "Starting the checks…");
     await own.prepare(form.action, { kind: form.kind.value, rehearsal: 1 });
     setTimeout(() => rehearsal === own && pauseChecks(), 1000 * form.dataset.rehearsalS);
     await own.record();
@@ -124,8 +129,7 @@ function newTake() {
     onTrouble: (troubled) => tell("offline", troubled ? OFFLINE : ""),
     onGlance(seen) {
       if (take !== own) return;
-      const hasGivenUp = seen.state === "ended" && own.isRecording;
-      showWatching(hasGivenUp ? { state: "failed" } : seen, own.isRecording ? "Nothing to mend." : "");
+      if (stream && !own.hasStopped) showWatching(seen, "Nothing to mend.");
       if (!seen.glance) return;
       part("progress").hidden = false;
       showResults(seen.glance.results);
@@ -140,7 +144,7 @@ async function showOnAir(own) {
   const began = performance.now();
   const awake = navigator.wakeLock?.request().catch(() => {});
   offer("Stop and save");
-  while (own.isRecording) {
+  while (!own.hasStopped) {
     const seconds = (performance.now() - began) / 1000;
     tell("on-air", `● Recording ${clock(seconds)}`);
     if (seconds >= form.dataset.longestS) own.stop();
@@ -170,6 +174,7 @@ async function record() {
     showOnAir(take);
     const { url, whole } = await storing;
     tell("outcome", `Saved for ${fields.code}. `, link("Open the recording", { href: url }));
+    form.code.dispatchEvent(new Event("saved"));
     if (!whole) tell("problem", "The connection was lost for too long, so only the first part was saved. ", ownCopy());
   } catch (error) {
     tell("problem", `${error.message} `, take?.recorded.size ? ownCopy() : "");
