@@ -16,6 +16,7 @@ const NOTES = {
 };
 const DROPPING = "The server is busy, so the live results skip some frames. The recording loses none.";
 const OFFLINE = "The server cannot be reached. Keep this page open: recording goes on, and is sent when the connection is back.";
+const CUT_SHORT = "The connection was lost for too long, so only the first part was saved.";
 const PROCESSED = "This browser cleans up the sound although it was asked not to, which changes the measures. Use another browser.";
 
 const part = (id) => document.getElementById(id);
@@ -175,9 +176,9 @@ async function record() {
     const { url, whole } = await storing;
     tell("outcome", `Saved for ${fields.code}. `, link("Open the recording", { href: url }));
     form.code.dispatchEvent(new Event("saved"));
-    if (!whole) tell("problem", "The connection was lost for too long, so only the first part was saved. ", ownCopy());
+    if (!whole) tell("problem", `${CUT_SHORT} `, ownCopy());
   } catch (error) {
-    tell("problem", `${error.message} `, take?.recorded.size ? ownCopy() : "");
+    tell("problem", `${error.code === "bad_length" ? CUT_SHORT : error.message} `, take?.recorded.size ? ownCopy() : "");
   } finally {
     underWay = part("choices").disabled = false;
     offer("Start recording");
