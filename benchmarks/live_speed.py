@@ -1,29 +1,25 @@
 """Five minutes of a 720p camera, sent at its own pace to a real server while others open pages."""
 
-import json
 import os
-import re
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
-from http.client import HTTPConnection
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import urljoin
 
 import av
 import numpy as np
+import requests
 
 from benchmarks.clips import FOLDER, FPS, clip
 from benchmarks.gait_speed import STEPS
-from benchmarks.processes import CORES, ROOT
+from benchmarks.processes import CORES
+from benchmarks.servers import Site
 from benchmarks.targets import Target
 from benchmarks.tic_speed import face_clip
 from pipeline.synthetic.walker import Gait
@@ -41,33 +37,42 @@ CSRF = "x" * 32
 
 @dataclass(frozen=True)
 class Visitor:
-    port: int
-    session: str
+    site: str
     study: str
+    session: str
 
-    def ask(self, method: str, path: str, body: bytes = b"", **headers: str) -> bytes:
-        cookies = f"motorlens_session={self.session}; motorlens_csrf={CSRF}"
+    def ask(self, method: str, path: str, data: Any = None, **headers: str) -> requests.Response:
         named = {name.replace("_", "-"): value for name, value in headers.items()}
-        connection = HTTPConnection("127.0.0.1", self.port)
-        connection.request(method, path, body, named | {"Cookie": cookies, "X-CSRFToken": CSRF})
-        with connection.getresponse() as response:
-            if response.status >= 300:
-                raise RuntimeError(f"{method} {path} was answered with {response.status}")
-            return response.read()
+        response = requests.request(
+            method,
+            urljoin(self.site, path),
+            data=data,
+            headers=named | {"X-CSRFToken": CSRF},
+            cookies={"motorlens_session": self.session, "motorlens_csrf": CSRF},
+            timeout=60,
+        )
+        response.raise_for_status()
+        return response
 
 
 def run() -> Iterator[Target]:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     cameras = {"tics": _as_webm(face_clip(720, LOOP_S)), "gait": _as_webm(_walk_clip())}
-    with _served() as (coordinator, colleague):
+    with TemporaryDirectory() as folder, Site(Path(folder)) as site:
+        site.serve()
+        study, *sessions = site.call(furnish).split()
+        coordinator, colleague = (Visitor(site.links[0], study, each) for each in sessions)
         for kind, loop in cameras.items():
             glances, pages_s = _record(coordinator, colleague, kind, _chunks(loop))
-            if glances[-1][1]["usable"] < DURATION_S / 2:
-                raise RuntimeError("the person was lost, so there was less to do")
-            lag_s = np.array([now_s - glance["results"]["time_s"] for now_s, glance in glances])
+            lag_s = np.array(
+                [now_s - (g["results"] or {"time_s": 0})["time_s"] for now_s, g in glances]
+            )
             first, *_, last = np.array_split(lag_s, 5)
             dropping = 100 * np.mean([glance["dropping"] for _, glance in glances])
             print(f"  {kind}: median lag {np.median(lag_s):.2f} s, {len(pages_s)} pages")
+            # Were the person lost, there would be less to do.
+            usable = glances[-1][1]["usable"] / DURATION_S
+            yield Target(f"{kind}, seconds or strides counted a second", usable, at_least=0.8)
             yield Target(f"{kind}, % of the time with frames passed over", dropping, at_most=1)
             yield Target(f"{kind}, longest lag of the results, s", lag_s.max(), at_most=2)
             growth_s = float(np.median(last) - np.median(first))
@@ -80,18 +85,16 @@ def _record(
     coordinator: Visitor, colleague: Visitor, kind: str, chunks: list[bytes]
 ) -> tuple[list[tuple[float, Any]], list[float]]:
     """Each glance with the camera's time when it was fetched, and how long each page took."""
-    form = urlencode({"kind": kind, "code": "P1", "filename": "take.webm"}).encode()
-    address = f"{coordinator.study}recordings/record/takes/"
-    form_type = "application/x-www-form-urlencoded"
-    take = json.loads(coordinator.ask("POST", address, form, Content_Type=form_type))
-    while json.loads(coordinator.ask("GET", take["glance"]))["state"] == "starting":
+    form = {"kind": kind, "code": "P1", "filename": "take.webm"}
+    take = coordinator.ask("POST", f"{coordinator.study}recordings/record/takes/", form).json()
+    while coordinator.ask("GET", take["glance"]).json()["state"] == "starting":
         time.sleep(GLANCE_S)
     began, done = time.monotonic(), Event()
 
     def look() -> Iterator[tuple[float, Any]]:
         time.sleep(SETTLING_S)
         while not done.wait(GLANCE_S):
-            glance = json.loads(coordinator.ask("GET", take["glance"]))["glance"]
+            glance = coordinator.ask("GET", take["glance"]).json()["glance"]
             yield time.monotonic() - began, glance
 
     def browse() -> Iterator[float]:
@@ -156,28 +159,6 @@ def _chunks(loop: Path) -> list[bytes]:
         content, step = path.read_bytes(), round(CHUNK_S * FPS)
     edges = [0, *starts[step::step], len(content)]
     return [content[start:stop] for start, stop in pairwise(edges)]
-
-
-@contextmanager
-def _served() -> Iterator[list[Visitor]]:
-    manage = [sys.executable, str(ROOT / "manage.py")]
-    with TemporaryDirectory() as home:
-        environment = os.environ | {"MOTORLENS_HOME": home, "DATABASE_URL": "", "REDIS_URL": ""}
-        command = [*manage, "serve", "--port", "0"]
-        with subprocess.Popen(
-            command, env=environment, stdout=subprocess.PIPE, text=True
-        ) as server:
-            try:
-                assert server.stdout
-                (port,) = re.findall(r":(\d+)/", server.stdout.readline())
-                code = f"from {__name__} import furnish; furnish()"
-                shell = [*manage, "shell", "--no-imports", "--command", code]
-                study, *sessions = subprocess.check_output(
-                    shell, env=environment, cwd=ROOT, text=True
-                ).split()
-                yield [Visitor(int(port), session, study) for session in sessions]
-            finally:
-                server.terminate()
 
 
 def furnish() -> None:

@@ -62,9 +62,7 @@ class GaitLearner(Learner[GaitModel, GaitInputs]):
         ]
         for from_video in {True, False} - self._sources(self.labelled(frozenset())):
             source = "videos" if from_video else "stride tables"
-            notes.append(
-                f"It learned from no {source}, so their classifiers were not retrained."
-            )
+            notes.append(f"It learned from no {source}, so their classifiers were not retrained.")
         return notes
 
     def fit(self, left_out: frozenset[int]) -> GaitModel:

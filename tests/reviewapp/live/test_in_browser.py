@@ -177,8 +177,14 @@ def test_a_refused_camera_and_an_insecure_page_are_explained(station):
         press(page, "Turn on the camera")
         expect(page.locator("#problem")).to_contain_text("was not allowed to use the camera")
         assert axe_findings(page) == []
-        # The test's server can only be reached at the loopback address, which browsers trust.
-        page.add_init_script("Object.defineProperty(window, 'isSecureContext', { value: false })")
-        page.reload()
+
+        # Browsers trust the loopback address, so show the same page under another name.
+        ours, insecure = station.site.links[0], "http://clinic.invalid/"
+        page.route(
+            f"{insecure}**",
+            lambda r: r.fulfill(response=page.request.get(r.request.url.replace(insecure, ours))),
+        )
+        page.goto(page.url.replace(ours, insecure))
         expect(page.locator("#problem")).to_contain_text("https://")
         expect(page.get_by_role("button", name="Start recording")).to_be_disabled()
+        page.unroute_all(behavior="ignoreErrors")
