@@ -4,11 +4,14 @@ FFmpeg reads what is there and says nothing, and declared durations are too ofte
 Most containers, though, are a chain of elements that each state their length.
 """
 
+import os
 import struct
 from collections.abc import Callable
 from pathlib import Path
+from typing import BinaryIO
 
 HEADER_BYTES = 24
+MOST_TRIMMED = 0.1
 TS_SYNC = b"\x47"
 EBML_MAGIC = b"\x1a\x45\xdf\xa3"
 ASF_HEADER = bytes.fromhex("3026b2758e66cf11a6d900aa0062ce6c")
@@ -27,16 +30,31 @@ def is_truncated(path: Path) -> bool:
         for packet, offset in ((188, 0), (192, 4)):
             if head[offset::packet][:3] == TS_SYNC * 3:
                 return size % packet != 0
+        return _broken_element(file, size) is not None
 
-        length_of = _element_length(head)
-        position = 0
-        while position < size:
-            file.seek(position)
-            length = length_of(file.read(HEADER_BYTES).ljust(HEADER_BYTES, b"\0"))
-            if not length:
-                return False
-            position += length
-    return position > size
+
+def trim_broken_end(path: Path) -> None:
+    """Drop the part of a frame in which a stream was cut off. A larger loss is left to be seen."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        start = _broken_element(file, size)
+    if start and size - start < MOST_TRIMMED * size:
+        os.truncate(path, start)
+
+
+def _broken_element(file: BinaryIO, size: int) -> int | None:
+    """Where the element starts that runs past the end, if one does."""
+    file.seek(0)
+    length_of, position = _element_length(file.read(HEADER_BYTES)), 0
+    while position < size:
+        file.seek(position)
+        length = length_of(file.read(HEADER_BYTES).ljust(HEADER_BYTES, b"\0"))
+        if not length:
+            return None
+        if position + length > size:
+            return position
+        position += length
+    return None
 
 
 def _element_length(head: bytes) -> ElementLength:

@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from pipeline.errors import InputError, naming_a_full_disk
 from pipeline.media.limits import check_size
+from pipeline.media.truncation import trim_broken_end
 from reviewapp.analysis import ingest
 from reviewapp.analysis.digests import fingerprint_of, sha256_of
 from reviewapp.analysis.files import remove_folder, scratch_folder
@@ -149,6 +150,8 @@ def _ingest(upload: Upload) -> Recording:
     for name, digest_of in (("fingerprint", fingerprint_of), ("sha256", sha256_of)):
         if said[name] and said[name] != digest_of(upload.path):
             raise InputError("changed", "The file did not arrive as it was sent. Send it again.")
+    if upload.length is None:  # A recorder's chunks do not end where its frames do.
+        trim_broken_end(upload.path)
     with scratch_folder() as folder:
         path = ingest.scratch_path(folder, said["filename"])
         path.hardlink_to(upload.path)  # The upload keeps its bytes until the recording is certain.

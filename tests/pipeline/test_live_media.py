@@ -11,11 +11,16 @@ from pipeline.errors import InputError
 from pipeline.media.audio import read_sound
 from pipeline.media.capture import capturing
 from pipeline.media.live import Feed, LiveAudio, LiveVideo, following
+from pipeline.media.truncation import is_truncated, trim_broken_end
 from pipeline.synthetic.vowels import Vowel
 from tests import videos
 
 AS_BROWSERS_WRITE = {
-    "take.webm": {"codec": "libvpx", "container": {"live": "1"}, "sound": "libopus"},
+    "take.webm": {
+        "codec": "libvpx",
+        "container": {"live": "1", "cluster_time_limit": "250"},
+        "sound": "libopus",
+    },
     "take.mp4": {"container": {"movflags": "empty_moov", "frag_duration": "250000"}},
 }
 
@@ -35,6 +40,24 @@ def test_frames_come_before_the_file_is_whole_and_none_is_lost(name, tmp_path):
         times_s += [frame.time_s for frame in frames]
     assert times_s == videos.read(whole)[1].tolist()
     assert video.frame_rate == pytest.approx(videos.FPS)
+
+
+@pytest.mark.parametrize("name", AS_BROWSERS_WRITE)
+def test_a_stream_that_was_cut_off_is_trimmed_to_what_is_whole(name, tmp_path):
+    whole = videos.write(tmp_path / name, videos.counting(6), **AS_BROWSERS_WRITE[name])
+    content, cut = whole.read_bytes(), tmp_path / "cut"
+    for share in np.random.default_rng(0).uniform(0.8, 0.95, 10):
+        cut.write_bytes(content[: int(share * len(content))])
+        trim_broken_end(cut)
+        assert content.startswith(cut.read_bytes())
+        assert not is_truncated(cut)
+        assert videos.read(cut)[1][-1] > 4
+
+    cut.write_bytes(
+        most := videos.write(tmp_path / "b.mkv", videos.counting(1)).read_bytes()[:-999]
+    )
+    trim_broken_end(cut)
+    assert cut.read_bytes() == most  # Its one outer element states a length.
 
 
 def test_a_reader_that_is_behind_passes_over_frames(tmp_path):
