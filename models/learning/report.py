@@ -6,7 +6,7 @@ from typing import Any
 
 from models.tics.scores import SCORE_TITLES
 
-COHORT_HEADING = "## What it learned from"
+COHORT_HEADING = "## Its people and its figures"
 """From here on, a card speaks of the study's participants."""
 UNKNOWN = "not known"
 
@@ -46,7 +46,8 @@ def tables(figures: Figures, names: Mapping[str, str]) -> Iterator[Table]:
             seconds,
             {
                 "People": lambda f: str(f["people"]),
-                "Seconds (with a tic)": lambda f: f"{f['seconds']:,} ({f['tic_seconds']:,})",
+                "Seconds": lambda f: f"{f['seconds']:,}",
+                "Seconds with a tic": lambda f: f"{f['tic_seconds']:,}",
                 "F1": lambda f: _interval(f["f1"], ".2f"),
                 "Precision": lambda f: _number(f["precision"], ".2f"),
                 "Recall": lambda f: _number(f["recall"], ".2f"),
@@ -61,7 +62,7 @@ def tables(figures: Figures, names: Mapping[str, str]) -> Iterator[Table]:
                 "People": lambda f: str(f["people"]),
                 "Balanced accuracy": lambda f: _interval(f["balanced_accuracy"], ".1%"),
                 "AUROC": lambda f: _number(f["auroc"], ".2f"),
-                **{f"Right for {names[label]}": _recall(label) for label in everyone["recall"]},
+                **{f"{names[label]}: called right": _recall(label) for label in everyone["recall"]},
                 "Predictions at 0.9 or above": lambda f: _number(f["confident_share"], ".1%"),
                 "Right, of those": lambda f: _number(f["confident_accuracy"], ".1%"),
             },
@@ -108,7 +109,7 @@ def _compared(title: str, note: str, part: Figures, lines: Mapping[str, Line]) -
         columns["This model, new people"] = part["candidate"]
         columns["Model then in use, new people"] = part["current"]
     rows = [[name, *map(line, columns.values())] for name, line in lines.items()]
-    return Table(title, f"{note} Intervals are 95%.", ["Held out", *columns], rows)
+    return Table(title, f"{note} In brackets, 95% intervals.", ["Held out", *columns], rows)
 
 
 def _scores(scores: Mapping[str, Figures], counted: int) -> Table:
@@ -123,7 +124,7 @@ def _scores(scores: Mapping[str, Figures], counted: int) -> Table:
                 title,
                 _number(scores[key].get("auroc"), ".2f"),
                 _interval(scores[key].get("balanced_accuracy"), ".1%"),
-                _number(scores[key]["correlation"], ".2f"),
+                _number(scores[key]["correlation"], ".2f") if key in SCORE_TITLES else "n/a",
             ]
             for key, title in titles.items()
         ],

@@ -13,7 +13,7 @@ from models.files import ModelFile, load_model
 from models.results import Result, Stretch
 from models.starters import ModelFiles
 from models.tics.model import TicModel
-from models.tics.scores import TIC_THRESHOLD, tic_runs
+from models.tics.scores import SCORE_TITLES, TIC_THRESHOLD, tic_runs
 from models.tics.teaching import most_doubtful
 from pipeline import archive
 from pipeline.annotations.marks import Mark
@@ -31,12 +31,12 @@ if TYPE_CHECKING:
     from models.tics.learner import TicLearner
     from pipeline.media.live import Feed
 
-SCORES = {
-    "tic_proportion": ("Seconds with a tic", "{:.0%}"),
-    "mean_probability": ("Mean tic probability", "{:.2f}"),
-    "longest_tic_s": ("Longest tic run", "{} s"),
-    "longest_tic_free_s": ("Longest tic-free run", "{} s"),
-    "clusters_per_min": ("Clusters per minute", "{:.1f}"),
+SCORE_FORMS = {
+    "tic_proportion": "{:.0%}",
+    "mean_probability": "{:.2f}",
+    "longest_tic_s": "{} s",
+    "longest_tic_free_s": "{} s",
+    "clusters_per_min": "{:.1f}",
 }
 DEMO_RECORDINGS, DEMO_S = 12, 40
 
@@ -70,7 +70,7 @@ class Tics(Assessment):
     evidence_template = "assessments/tics.html"
     scheme = TIC_SCHEME
     live = live_protocols.TICS
-    score_titles = {key: name for key, (name, _) in SCORES.items()}
+    score_titles = SCORE_TITLES
     series = Series(
         "seconds",
         "Tic probabilities, second by second",
@@ -118,8 +118,8 @@ class Tics(Assessment):
         tracked = f"{evidence['tracked_s']} of {len(evidence['tic_probability'])} s"
         return [
             *(
-                Figure(name, form.format(scores[key]) if scores else None)
-                for key, (name, form) in SCORES.items()
+                Figure(name, SCORE_FORMS[key].format(scores[key]) if scores else None)
+                for key, name in SCORE_TITLES.items()
             ),
             Figure("Face tracked", tracked),
         ]
@@ -172,7 +172,7 @@ class Tics(Assessment):
         return _seconds(evidence)
 
     def scores(self, evidence: dict[str, Any]) -> dict[str, float | None]:
-        return evidence["scores"] or dict.fromkeys(SCORES)
+        return evidence["scores"] or dict.fromkeys(SCORE_TITLES)
 
     def plot(self, evidence: dict[str, Any]) -> dict[str, Any]:
         probability = evidence["tic_probability"]
