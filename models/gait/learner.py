@@ -102,8 +102,9 @@ class GaitLearner(Learner[GaitModel, GaitInputs]):
         known = np.ma.masked_invalid(values)
         means = known.mean(axis=0).filled(0)
         lowest, highest = known.min(axis=0).filled(0), known.max(axis=0).filled(0)
-        labels = self.truth[rows], self.training_weights(rows) / counts, self.fold[rows]
-        table = regression.Rows((known - means).filled(0), *(a.repeat(counts) for a in labels))
+        weights, walk = (self.training_weights(rows) / counts).repeat(counts), rows.repeat(counts)
+        centred = (known - means).filled(0)
+        table = regression.Rows(centred, self.truth[walk], weights, self.fold[walk])
         fitted = regression.tuned(table, len(LABELS), [np.ones(len(CORE), bool)])
         network = Network((fitted.weights.T,), (fitted.intercepts,))
         estimator = Estimator(RECIPE, "core", means, np.ones(len(CORE)), True, network, None, 1)

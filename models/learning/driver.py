@@ -62,7 +62,9 @@ def learn(
         "Seed": str(SEED),
         "scikit-learn": version("scikit-learn"),
     }
-    fitted_on = {learner.examples[row].person for row in np.flatnonzero(learner.fitted_rows())}
+    fitted_on = {
+        learner.examples[row].person for row in np.flatnonzero(learner.fitted_rows()).tolist()
+    }
     return Lesson(learner.fit(frozenset()), learner.method, recipe, found, sorted(fitted_on))
 
 

@@ -67,7 +67,7 @@ class TicLearner(Learner[TicModel, TicInputs]):
         marked = [each.marked for each in self.inputs]
         tic_s = np.array([(m.tic & m.checked).sum() for m in marked], int)
         free_s = np.array([(m.free & m.checked).sum() for m in marked], int)
-        people = len({self.examples[row].group for row in np.flatnonzero(tic_s)})
+        people = len({self.examples[row].group for row in np.flatnonzero(tic_s).tolist()})
         lacking = [
             more(count, f"{one} {what}", f"{many} {what}")
             for count, one, many, what in (
@@ -117,9 +117,10 @@ class TicLearner(Learner[TicModel, TicInputs]):
             return self.base.detector
         if left_out not in self._detectors:
             rows = np.flatnonzero(self._detector_rows & ~np.isin(self.fold, list(left_out)))
-            features = np.concatenate([self.inputs[row].features for row in rows])
-            known = np.concatenate([self.inputs[row].marked.known for row in rows])
-            is_tic = np.concatenate([self.inputs[row].marked.tic for row in rows])[known]
+            seen = [self.inputs[row] for row in rows.tolist()]
+            features = np.concatenate([each.features for each in seen])
+            known = np.concatenate([each.marked.known for each in seen])
+            is_tic = np.concatenate([each.marked.tic for each in seen])[known]
             seconds = min(len(is_tic), SECONDS_PER_TREE)
             fitted = fit_detector(features[known], is_tic, self.seed, seconds)
             largest = np.nanmax(features, axis=0)

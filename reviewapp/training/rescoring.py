@@ -44,8 +44,9 @@ def perform_rescoring(job: Job, folder: Path, heartbeat: Progress) -> None:
             tally.update(
                 _record(job, list(batch.select_related("prediction")), model, scored, fitted)
             )
-    with jobs.finishing(job, {"model": model.version, **tally}):
-        log.append(Action.RESCORED, job.study, None, job.study_id, model=model.version, **tally)
+    result: dict[str, Any] = {"model": model.version, **tally}
+    with jobs.finishing(job, result):
+        log.append(Action.RESCORED, job.study, None, job.study_id, **result)
 
 
 def _score(cases: QuerySet[Case], model: ModelFile, progress: Progress) -> dict[str, Any]:
@@ -73,7 +74,7 @@ def _record(
         if (fields := scored.get(measurement.hex))
     )
     if added:
-        details = {"model": model.version, "predictions": len(added)}
+        details: dict[str, Any] = {"model": model.version, "predictions": len(added)}
         log.append(Action.PREDICTIONS_ADDED, job.study, None, job.study_id, wrote=added, **details)
     by_model = Prediction.objects.filter(measurement__in=measurements, model_sha256=model.sha256)
     predictions = {prediction.measurement_id: prediction for prediction in by_model}

@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from uuid import UUID
 
 from django.db.models import QuerySet
 
@@ -66,8 +65,8 @@ def perform_training(job: Job, folder: Path, heartbeat: Progress) -> None:
         versions.stored_version(member, Path(answer["path"]), heartbeat, **found) as version,
         jobs.finishing(job, {"version": str(version.id)}),
     ):
-        fitted_on = [UUID(person) for person in answer["fitted_on"]]
-        if study.participants.filter(id__in=fitted_on, withdrawn_at__isnull=False).exists():
+        fitted_on = list(study.participants.filter(id__in=answer["fitted_on"]))
+        if any(person.withdrawn_at for person in fitted_on):
             raise InputError("withdrawn", "Someone withdrew in the meantime. Train again.")
         versions.save_new(version)
         version.fitted_on.set(fitted_on)

@@ -20,7 +20,7 @@ from reviewapp.training.models import ModelVersion, Promotion
 def in_use(study: Study, kind: str) -> ModelVersion | None:
     """None stands for the starter."""
     latest = study.promotions.filter(kind=kind).select_related("version").order_by("number").last()
-    return latest and latest.version
+    return latest.version if latest else None
 
 
 def name_of(version: ModelVersion | None, kind: str) -> str:

@@ -1,7 +1,7 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.response import TemplateResponse
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
 from models.learning.report import COHORT_HEADING
@@ -39,4 +39,4 @@ def version_card(request: HttpRequest, member: Member, version_name: str) -> Htt
 
 
 def _html(markdown: str) -> SafeString:
-    return mark_safe(MARKDOWN.render(markdown))
+    return SafeString(MARKDOWN.render(markdown))
