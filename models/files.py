@@ -61,7 +61,7 @@ def save_model(path: Path, model: object, description: Description) -> None:
 
 
 def load_model(file: ModelFile, record: type[Record]) -> Record:
-    return cast(Record, _load_once(file, record))
+    return cast(Record, _load_once(file, cast(type, record)))
 
 
 def read_description(path: Path) -> Description:

@@ -45,7 +45,7 @@ class Estimator:
 
     @property
     def output_count(self) -> int:
-        return self._outputs(np.zeros((1, len(self.means)))).shape[1]
+        return len(self._outputs(np.zeros((1, len(self.means))))[0])
 
     def predict(self, windows: Windows) -> Floats:
         """For each window, a row of class probabilities or of one value."""

@@ -26,8 +26,7 @@ class Rows:
     fold: Ints
 
     def __getitem__(self, chosen: Bools) -> Self:
-        arrays = self.values, self.truth, self.weights, self.fold
-        return type(self)(*(array[chosen] for array in arrays))
+        return type(self)(*(array[chosen] for array in vars(self).values()))
 
 
 def fit(rows: Rows, labels: int, columns: Bools, c: float) -> Logistic:

@@ -21,8 +21,9 @@ TICS = ASSESSMENTS["tics"]
 
 
 @pytest.fixture(autouse=True)
-def small_forests(monkeypatch):
+def small_recipes(monkeypatch):
     monkeypatch.setattr("models.tics.training.TREES", 8)
+    monkeypatch.setattr("models.learning.regression.PENALTIES", (0.1, 10))
 
 
 def lesson(kind, pairs):

@@ -29,6 +29,12 @@ from tests.reviewapp.training.studies import add_case, add_version, undecoded
 LABELS = ("control", "parkinson")
 
 
+@pytest.fixture(autouse=True)
+def small_recipes(monkeypatch):
+    monkeypatch.setattr("models.tics.training.TREES", 8)
+    monkeypatch.setattr("models.learning.regression.PENALTIES", (1,))
+
+
 def add_voices(study, numbers, known=True):
     return [
         add_case(study, "voice", voice(n, 8 * (n % 2)), f"V{n}", LABELS[n % 2] if known else "")
@@ -133,8 +139,7 @@ def test_a_study_trains_promotes_rescores_and_rolls_back(study, cast):
     )
 
 
-def test_annotating_and_retraining_lifts_the_held_out_f1(study, cast, monkeypatch):
-    monkeypatch.setattr("models.tics.training.TREES", 8)
+def test_annotating_and_retraining_lifts_the_held_out_f1(study, cast):
     for number in range(14):
         _, measurement, marks = face(number)
         revise(add_case(study, "tics", measurement, f"T{number}"), cast.expert, marks)
