@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+IN_PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run install test lint bench peer lock
+.PHONY: run install test test-site lint bench peer lock
 
 run: install  ## Start the application and a worker on this machine
 	$(BIN)/python manage.py serve
@@ -16,7 +17,10 @@ install: .venv/installed  ## Create .venv and fetch MediaPipe's networks
 	touch $@
 
 test: install
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest $(IN_PARALLEL)
+
+test-site: install  ## The application's tests on PostgreSQL and Redis
+	$(BIN)/python -m tests.on_servers $(IN_PARALLEL) tests/reviewapp $(ONLY)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

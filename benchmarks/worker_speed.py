@@ -35,9 +35,7 @@ def run() -> Iterator[Target]:
             site.serve()
             wait_for(lambda: len(site.sql("SELECT id FROM analysis_worker")) == 3)
             served_s = _through(caller, cohort)
-            print(
-                f"  {COHORT} clips of 150 s: bare {bare_s:.1f} s, served {served_s:.1f} s"
-            )
+            print(f"  {COHORT} clips of 150 s: bare {bare_s:.1f} s, served {served_s:.1f} s")
             yield Target("workers' share of the bare throughput", bare_s / served_s, at_least=0.85)
             yield _vowels(caller, scratch)
             yield _large_upload(caller, _padded(clip, scratch / "large.mp4", LARGE_BYTES))

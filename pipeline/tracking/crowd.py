@@ -50,6 +50,7 @@ class Trail:
     looks: Floats = field(default_factory=lambda: np.zeros(1))
     """The sum of their looks."""
     recent_look: Floats = field(default_factory=lambda: np.zeros(1))
+    wanted: bool = False
 
     def add(self, time_s: float, sighting: Sighting, look: Floats | None) -> None:
         self.time_s.append(time_s)
@@ -128,7 +129,9 @@ class Crowd:
 
     def _start_survey(self, frame: Frame, regions: dict[Trail, Region]) -> Future[list[_Seen]]:
         """Search often and widely until the wanted person is in view, and seldom after."""
-        found = any(self._wanted(np.array(trail.points[-WANTED_FRAMES:])) for trail in regions)
+        for trail in regions:  # A walker who pauses is still the walker.
+            trail.wanted = trail.wanted or self._wanted(np.array(trail.points[-WANTED_FRAMES:]))
+        found = any(trail.wanted for trail in regions)
         settled = found and frame.time_s - self._lost_s > MISSED_FOR_S
         self._survey_s = frame.time_s + (SURVEY_EVERY_S if settled else SEARCH_EVERY_S)
         known = [Sighting(trail.points[-1], region) for trail, region in regions.items()]

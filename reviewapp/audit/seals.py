@@ -39,7 +39,7 @@ def seals_of(rows: models.QuerySet[Any]) -> Iterator[tuple[str, str]]:
 def as_text(wrote: Iterable[SealedRow | None], removed: Iterable[SealedRow]) -> str:
     ids = defaultdict(set)
     for row in filter(None, wrote):
-        ids[type(row)].add(row.id)
+        ids[row._meta.model].add(row.id)
     seals = dict.fromkeys(map(key_of, removed), REMOVED)
     for model, unsealed in ids.items():
         remaining = iter(unsealed)

@@ -27,6 +27,11 @@ from tests.reviewapp.tapping import Tapping
 serial = count()
 
 
+def pytest_itemcollected(item):
+    if {"site", "page", "station", "postgres"} & set(item.fixturenames):
+        item.add_marker("outside")
+
+
 def make_user(name):
     user = User(name=name.title(), email=f"{name}@example.org")
     user.set_password(PASSWORD)

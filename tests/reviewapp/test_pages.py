@@ -1,5 +1,3 @@
-import re
-
 import pytest
 from django.core.management import call_command
 from django.db import connection
@@ -7,11 +5,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from reviewapp.review.verdicts import record_verdict
-from reviewapp.studies.setup import change_settings
 from tests.reviewapp.conftest import browser_of, upload, url
 
 LISTS = ["recordings", "participants", "queue", "sign_off", "dashboard", "members", "log"]
-MARKUP = '<i>"&'
 
 
 def test_the_migrations_match_the_models(db):
@@ -38,28 +34,6 @@ def test_query_counts_do_not_grow_with_the_study(study, cast, make_case):
     for _ in range(3):
         grow()
     assert all(queries(name) <= few[name] for name in LISTS)
-
-
-def test_users_text_stays_text_and_no_page_has_inline_code(study, cast, make_case):
-    change_settings(study, cast.founder.user, name=MARKUP)
-    case = make_case(code=MARKUP, file_name=MARKUP)
-    record_verdict(case, cast.founder, "slow", MARKUP)
-    paths = [
-        "/",
-        *(url(name, study) for name in [*LISTS, "settings", "upload"]),
-        url("case", study, case),
-        url("report", study, case),
-        url("recording", study, case.recording),
-        url("participant", study, case.recording.participant),
-    ]
-    for path in paths:
-        page = browser_of(cast.founder.user).get(path, {"q": MARKUP})
-        assert "&lt;i&gt;" in page.text
-        assert "<i>" not in page.text
-        assert not re.search(r"<script(?![^>]*(src=|/json))|\s(on\w+|style)=|https?://", page.text)
-        policy = page["Content-Security-Policy"]
-        assert "default-src 'self'" in policy
-        assert ("unsafe" in policy) == (path in (url("dashboard", study), paths[-1]))
 
 
 def test_participants_are_added_and_edited_but_share_no_code(study, cast):

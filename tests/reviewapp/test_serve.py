@@ -86,7 +86,8 @@ def test_from_upload_to_log_entry_in_a_browser(site, broker, clips, page):
 
     go(page, "Log")
     expect(page.locator("summary", has_text="Gave a verdict")).to_have_count(2)
-    expect(page.get_by_text("The chain is intact")).to_be_visible()
+    press(page, "Verify now")
+    expect(page.get_by_text("Everything matched")).to_be_visible()
 
     assert [url for url in requests if not url.startswith((address, "data:"))] == []
     assert "cmdstat_lpush" in redis.from_url(broker.url).info("commandstats")

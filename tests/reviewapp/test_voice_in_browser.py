@@ -38,7 +38,8 @@ def test_from_upload_to_verdict_to_comparison(site, page, tmp_path):
         expect(page.locator("main[aria-busy]")).to_have_count(0)
     assert unmeasured == 1
 
-    go(page, "Compare")
+    go(page, "Models")
+    go(page, "Compare classifiers")
     press(page, "Compare on voice")
     expect(page.get_by_text("4 recordings of 4 people")).to_be_visible()
     go(page, "Random forest")
