@@ -45,11 +45,13 @@ def open_media(path: Path) -> InputContainer:
 
 def open_stream(stream: Any) -> InputContainer:
     """Open what can only be read forwards, as soon as its first moments have arrived."""
+    container: InputContainer
+    options = WHITELISTS | SHORT_PROBE
     try:
-        options = WHITELISTS | SHORT_PROBE
-        return av.open(stream, "r", container_options=options, metadata_errors="replace")
+        container = av.open(stream, "r", container_options=options, metadata_errors="replace")
     except av.FFmpegError as error:
         raise InputError("not_media", "What arrived is not video or sound.") from error
+    return container
 
 
 def unreadable(path: Path) -> InputError:
