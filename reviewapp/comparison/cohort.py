@@ -29,7 +29,8 @@ def open_to(member: Member) -> QuerySet[Case]:
 
 
 def is_withheld(figures: Comparison | ModelVersion | Trial, member: Member) -> bool:
-    return figures.cases.filter(id__in=_unblinding(member)).exists()
+    waiting = figures.cases.filter(participant__cases__state=Case.State.WAITING)
+    return is_blinded(member) and waiting.exists()
 
 
 def _unblinding(member: Member) -> QuerySet[Case]:

@@ -1,7 +1,8 @@
 """The stretches whose annotation would teach a model most."""
 
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, product
+from uuid import UUID
 
 from django.db.models import QuerySet
 
@@ -26,10 +27,7 @@ class Suggestion:
 
 def suggestions_for(member: Member) -> list[Suggestion]:
     """One for each participant, best first. They tell of the measurements, and so go on record."""
-    candidates = _open_to(member).order_by("id").values_list("id", flat=True)
-    ids = list(candidates.filter(~IS_ANNOTATED)[:CONSIDERED])
-    ids += candidates.filter(IS_ANNOTATED)[: CONSIDERED - len(ids)]
-    pool = list(Case.objects.filter(id__in=ids).select_related("prediction"))
+    pool = _considered(member)
     marks = newest_marks(pool)
     revisions = Revision.objects.filter(case__participant__in=[c.participant_id for c in pool])
     annotated = set(revisions.values_list("case__participant", flat=True).distinct())
@@ -49,10 +47,22 @@ def suggestions_for(member: Member) -> list[Suggestion]:
     return chosen
 
 
+def _considered(member: Member) -> list[Case]:
+    """A random few, the unannotated first. Asked for apart, each sort of case has an index."""
+    cases = _open_to(member).order_by("id").values_list("id", flat=True)
+    opened = Sighting.objects.filter(user=member.user).values("case")
+    sorts = cases.filter(state=Case.State.WAITING), cases.filter(id__in=opened)
+    ids: set[UUID] = set()
+    for marked, sort in product((~IS_ANNOTATED, IS_ANNOTATED), sorts):
+        ids.update(sort.filter(marked)[: CONSIDERED - len(ids)])
+    present = Case.objects.filter(id__in=ids, participant__withdrawn_at=None)
+    return list(present.select_related("prediction"))
+
+
 def _open_to(member: Member) -> QuerySet[Case]:
     """Only cases that the expert can open, since to list another would say it was accepted."""
     kinds = [kind for kind, assessment in ASSESSMENTS.items() if assessment.scheme]
-    cases = blinding.readable_cases(member).filter(kind__in=kinds, participant__withdrawn_at=None)
+    cases = blinding.readable_cases(member).filter(kind__in=kinds)
     if member.study.reading_mode == ReadingMode.BLIND:
         return cases.filter(id__in=member.user.verdicts.values("case"))
     return cases
