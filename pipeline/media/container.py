@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Protocol
 
 import av
 from av.container import InputContainer
@@ -20,6 +20,10 @@ FORMATS = "mov,matroska,avi,asf,mpegts,mpeg,flv,ogg,dv,mxf,wav,w64,flac,mp3,aac,
 WHITELISTS = {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
 SHORT_PROBE = {"analyzeduration": "100000", "fpsprobesize": "0", "max_probe_packets": "4"}
 PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"<MPD", b"[playlist]")
+
+
+class Readable(Protocol):
+    def read(self, size: int) -> bytes: ...
 
 
 def open_media(path: Path) -> InputContainer:
@@ -43,15 +47,13 @@ def open_media(path: Path) -> InputContainer:
     return container
 
 
-def open_stream(stream: Any) -> InputContainer:
+def open_stream(stream: str | Readable) -> InputContainer:
     """Open what can only be read forwards, as soon as its first moments have arrived."""
-    container: InputContainer
     options = WHITELISTS | SHORT_PROBE
     try:
-        container = av.open(stream, "r", container_options=options, metadata_errors="replace")
+        return av.open(stream, "r", container_options=options, metadata_errors="replace")
     except av.FFmpegError as error:
         raise InputError("not_media", "What arrived is not video or sound.") from error
-    return container
 
 
 def unreadable(path: Path) -> InputError:

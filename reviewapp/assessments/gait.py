@@ -1,6 +1,7 @@
 """Gait, from a video of a walk or from a stride table."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from operator import itemgetter
 from pathlib import Path
@@ -127,7 +128,14 @@ class Gait(Assessment):
     def watch(self, feed: "Feed", model: ModelFile | None = None) -> Iterator[dict[str, Any]]:
         from pipeline.gait.live import watch
 
-        return glances.worded(self, watch(feed), partial(assess, self.load(model), filmed=True))
+        def assess_so_far(strides: GaitMeasurement) -> Result:
+            """With the severities of only those classes that are shown."""
+            result = assess(self.load(model), strides, filmed=True)
+            shown = glances.likeliest(result)
+            diseases = [d for d in result.explanation["top_diseases"] if d["label"] in shown]
+            return replace(result, explanation={"top_diseases": diseases})
+
+        return glances.worded(self, watch(feed), assess_so_far)
 
     def events(self, evidence: dict[str, Any]) -> Sequence[Moment]:
         return [Moment(event["time_s"], event["time_s"]) for event in evidence["events"]]

@@ -69,16 +69,20 @@ def worded(
         }
 
 
+def likeliest(result: Result) -> dict[str, float]:
+    probabilities = result.prediction.probabilities if result.prediction else {}
+    return dict(sorted(probabilities.items(), key=lambda pair: -pair[1])[:LIKELIEST])
+
+
 def _results(assessment: Assessment, result: Result) -> dict[str, Any]:
     assert assessment.live
     strip, prediction = assessment.live.strip, result.prediction
-    ranking = sorted(prediction.probabilities.items(), key=lambda p: -p[1]) if prediction else []
     return {
         "bars": [vars(bar) for bar in strip.bars(result.evidence)[-MOST_BARS:]] if strip else [],
         "figures": [asdict(f) for f in assessment.figures(result.evidence) if f.value is not None],
         "likeliest": [
             {"name": assessment.labels[label], "probability": probability}
-            for label, probability in ranking[:LIKELIEST]
+            for label, probability in likeliest(result).items()
         ],
         "explained": [asdict(figure) for figure in assessment.explained(result.explanation)],
         "doubts": [finding.message for finding in result.quality if prediction],

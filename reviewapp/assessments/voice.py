@@ -122,7 +122,7 @@ class Voice(Assessment):
         from pipeline.voice.live import watch
 
         assess = self.load(model).assess
-        return glances.worded(self, watch(feed), lambda so_far: so_far and assess(so_far))
+        return glances.worded(self, watch(feed), lambda so_far: assess(so_far) if so_far else None)
 
     def events(self, evidence: dict[str, Any]) -> Sequence[Moment]:
         """Each unbroken stretch of voice."""

@@ -175,12 +175,12 @@ async function record() {
     showOnAir(take);
     const { url, whole } = await storing;
     tell("outcome", `Saved for ${fields.code}. `, link("Open the recording", { href: url }));
-    form.code.dispatchEvent(new Event("saved"));
     if (!whole) tell("problem", `${CUT_SHORT} `, ownCopy());
   } catch (error) {
     tell("problem", `${error.code === "bad_length" ? CUT_SHORT : error.message} `, take?.recorded.size ? ownCopy() : "");
   } finally {
     underWay = part("choices").disabled = false;
+    form.code.dispatchEvent(new Event("saved"));
     offer("Start recording");
     tell("offline");
     turnOff();

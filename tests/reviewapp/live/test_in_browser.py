@@ -13,11 +13,11 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.servers import wait_for
+from pipeline.media.audio import read_sound
 from pipeline.synthetic.behaviour import Behaviour, Habits
 from pipeline.synthetic.portrait import Portrait
 from pipeline.synthetic.vowels import Vowel
-from pipeline.synthetic.walker import Gait
-from pipeline.synthetic.walks import Actor, Camera, pictures, to_and_fro
+from pipeline.synthetic.walks import GAITS, Actor, Camera, pictures, to_and_fro
 from reviewapp.live.takes import SILENCE_S
 from tests.needs import need
 from tests.reviewapp.browser import PATIENCE_MS, Station, axe_findings, go, press
@@ -88,6 +88,18 @@ def stored(station, code):
     return json.loads(evidence), {finding["code"] for finding in json.loads(quality)}
 
 
+def outlast_the_silence(station):
+    """Age the take that is under way, until the server has finished it."""
+    (sent,) = (path for path in (station.site.home / "uploads").iterdir() if path.stat().st_size)
+
+    def is_finished():
+        with suppress(FileNotFoundError):
+            return os.utime(sent, (time.time() - SILENCE_S["live"],) * 2)
+        return True
+
+    wait_for(is_finished)
+
+
 def test_tics_from_the_checks_to_the_stored_case(station, tmp_path):
     rng = np.random.default_rng(0)
     behaviour = Behaviour.draw(replace(Habits.draw("tourette", rng), bouts_per_min=20), 5, rng)
@@ -119,18 +131,20 @@ def test_tics_from_the_checks_to_the_stored_case(station, tmp_path):
 
 
 def test_gait_gives_the_stored_strides(station, tmp_path):
-    landmarks, events = to_and_fro(Gait(), 16, 1, FPS)
+    landmarks, events = to_and_fro(GAITS["als"], 12, 1, FPS)
     strikes = [round(FPS * event.time_s) for event in events if event.type == "heel_strike"]
     # Whole strides, so that the walk goes on as the camera loops.
-    walk = pictures([Actor(landmarks[strikes[4] : strikes[12]])], Camera((320, 288)))
+    walk = pictures([Actor(landmarks[strikes[3] : strikes[9]])], Camera((320, 288)))
     with recording_page(station, "gait", camera(tmp_path / "walk.mjpeg", walk)) as page:
         page.get_by_label("Microphone").select_option("No sound")
         record(page, "G1")
-        page.wait_for_timeout(6000)
+        page.wait_for_timeout(8000)
         press(page, "Stop and save")
         live = last_results(page)
         expect(page.locator("#likeliest progress")).to_have_count(2)
         evidence, _ = stored(station, "G1")
+    assert live["likeliest"][0]["name"] == "ALS"
+    assert live["explained"][0]["name"] == "ALS: Months since diagnosis"
     assert len(live["bars"]) >= 4
     assert abs(len(live["bars"]) - len(evidence["strides"])) <= 1
     pairs = [
@@ -143,7 +157,7 @@ def test_gait_gives_the_stored_strides(station, tmp_path):
     assert np.abs(np.diff(pairs)).mean() <= 0.03
 
 
-def test_voice_stops_at_enough_and_a_closed_tab_keeps_what_was_sent(station, tmp_path):
+def test_voice_stops_at_enough_and_a_take_that_breaks_off_is_kept(station, tmp_path):
     Vowel(duration_s=30, tremor_semitones=0.1).write(tmp_path / "ah.wav")
     microphone = f"--use-file-for-fake-audio-capture={tmp_path / 'ah.wav'}"
     with recording_page(station, "voice", microphone) as page:
@@ -158,18 +172,21 @@ def test_voice_stops_at_enough_and_a_closed_tab_keeps_what_was_sent(station, tmp
         page.get_by_label("Stop when there is enough").uncheck()
         record(page, "V2")
         expect(page.get_by_text("Median pitch")).to_be_visible()
-    (sent,) = (station.site.home / "uploads").iterdir()
+        page.context.set_offline(True)
+        outlast_the_silence(station)
+        page.context.set_offline(False)
+        expect(page.locator("#problem")).to_contain_text("only the first part was saved")
+        with page.expect_download() as download:
+            go(page, "Save the whole recording on this computer")
+        assert read_sound(download.value.path()).duration_s > 1
 
-    def has_fallen_silent():
-        long_ago = time.time() - SILENCE_S["live"]
-        with suppress(FileNotFoundError):
-            return os.utime(sent, (long_ago, long_ago))
-        return True
-
-    wait_for(has_fallen_silent)
-    evidence, findings = stored(station, "V2")
-    assert round(evidence["features"]["pitch_median_hz"]) == 120
-    assert "truncated" not in findings
+        record(page, "V3")
+        expect(page.get_by_text("Median pitch")).to_be_visible()
+    outlast_the_silence(station)
+    for code in ("V2", "V3"):
+        evidence, findings = stored(station, code)
+        assert round(evidence["features"]["pitch_median_hz"]) == 120
+        assert "truncated" not in findings
 
 
 def test_a_refused_camera_and_an_insecure_page_are_explained(station):
