@@ -30,7 +30,8 @@ def found_a_study() -> None:
 class Caller:
     def __init__(self, site: Site, study_and_token: tuple[str, str] | None = None) -> None:
         self.site = site
-        self.study, token = study_and_token or json.loads(site.call(found_a_study))
+        known: tuple[str, str] = study_and_token or json.loads(site.call(found_a_study))
+        self.study, token = known
         self.headers = {"Authorization": f"Bearer {token}"}
 
     def address(self, path: str) -> str:

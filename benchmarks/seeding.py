@@ -52,6 +52,8 @@ ACTIONS: dict[type[Model], Action] = {
     Verdict: Action.VERDICT_GIVEN,
 }
 
+COPIED: list[type[Model]] = [*ACTIONS, Job]
+
 Rows = Iterator[tuple[type[Model], dict[str, Any]]]
 
 
@@ -142,7 +144,7 @@ class _Copier:
         self.founder, self.entries_each, self.head = founder, entries_each, log.head()
         self.first: dict[type[Model], dict[str, Any]] = {}
         with connection.cursor() as cursor:
-            for model in (*ACTIONS, Job):
+            for model in COPIED:
                 cursor.execute(f"SELECT * FROM {model._meta.db_table} LIMIT 1")
                 names = [column[0] for column in cursor.description]
                 self.first[model] = dict(zip(names, cursor.fetchone(), strict=True))

@@ -97,7 +97,7 @@ class Postgres:
         self._run("pg_ctl", "stop", f"--mode={mode}")
 
     def _run(self, name: str, *arguments: str) -> None:
-        command = [Path(str(self.program)).resolve().with_name(name), "-D", "data", *arguments]
+        command = [str(Path(str(self.program)).resolve().with_name(name)), "-D", "data", *arguments]
         subprocess.run(
             command, cwd=self._folder.name, user=self._owner, check=True, stdout=subprocess.DEVNULL
         )

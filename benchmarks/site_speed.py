@@ -7,6 +7,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -72,13 +73,16 @@ def measure(site: Site, name: str) -> Iterator[Target]:
 
 
 def pages(site: Site, known: dict[str, Any], name: str) -> Iterator[Target]:
+    """Each request follows a colleague's verdict, so that nothing is answered from memory."""
     slowest = {"pages and calls": 0.0, "the dashboard": 0.0}
+    colleague = _reviewing(site, known, known["sessions"][-1])
     for reader, paths in known["pages"].items():
         browser = _browser(known["sessions"][int(reader)])
         for path in paths:
             took_ms = []
             token = {"Authorization": f"Bearer {METRICS['MOTORLENS_METRICS_TOKEN']}"}
             for _ in range(REQUESTS):
+                next(colleague).raise_for_status()
                 start = time.perf_counter()
                 answer = browser.get(
                     _address(site, known, path), headers=token if "metrics" in path else {}
@@ -96,21 +100,17 @@ def pages(site: Site, known: dict[str, Any], name: str) -> Iterator[Target]:
 
 def _experts_during_an_import(site: Site, known: dict[str, Any], name: str) -> Iterator[Target]:
     def review(session: str) -> list[requests.Response]:
-        browser = _browser(session)
-        answers = [browser.get(_address(site, known, "queue/next/"))]
-        for _ in range(VERDICTS_EACH):
-            form = {"label": "control", "csrfmiddlewaretoken": browser.cookies["motorlens_csrf"]}
-            answers.append(browser.post(answers[-1].url, form))
-        return answers
+        return list(islice(_reviewing(site, known, session), VERDICTS_EACH))
 
     before = site.sql("SELECT count(*) FROM review_verdict")[0][0]
     importer = Caller(site, (known["study"], known["token"]))
     with ThreadPoolExecutor(len(known["sessions"])) as pool:
-        reviews, answers = [pool.submit(review, each) for each in known["sessions"][1:]], []
+        reviews = [pool.submit(review, each) for each in known["sessions"][1:]]
+        answers: list[requests.Response] = []
         while not all(each.done() for each in reviews):
             vowel = io.BytesIO()
             vowel.name = "ah.wav"
-            write_sound(Vowel.draw(False, len(answers)).render(16_000), vowel, "pcm_s16le")
+            write_sound(Vowel.draw(disordered=False, seed=len(answers)).render(16_000), vowel, "pcm_s16le")
             said = {
                 "filename": vowel.name,
                 "kind": "voice",
@@ -124,6 +124,14 @@ def _experts_during_an_import(site: Site, known: dict[str, Any], name: str) -> I
     print(f"  {len(reviews)} experts gave {given} verdicts while {uploads} files were imported.")
     errors = sum(not answer.ok for answer in answers) + len(reviews) * VERDICTS_EACH - given
     yield Target(f"{name}, errors among experts during an import", errors, at_most=0)
+
+
+def _reviewing(site: Site, known: dict[str, Any], session: str) -> Iterator[requests.Response]:
+    browser = _browser(session)
+    page = browser.get(_address(site, known, "queue/next/"))
+    while True:
+        form = {"label": "control", "csrfmiddlewaretoken": browser.cookies["motorlens_csrf"]}
+        yield (page := browser.post(page.url, form))
 
 
 def _command(site: Site, *arguments: str | Path) -> Any:
@@ -141,6 +149,6 @@ def _browser(session: str) -> requests.Session:
 
 def _address(site: Site, known: dict[str, Any], path: str) -> str:
     if path.startswith("/"):
-        return site.links[0] + path[1:]
+        return f"{site.links[0]}{path[1:]}"
     within = f"{'api/' * path.startswith('api:')}studies/{known['study']}"
     return f"{site.links[0]}{within}/{path.removeprefix('api:')}"

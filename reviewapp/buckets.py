@@ -16,4 +16,5 @@ class Bucket(S3Storage):  # type: ignore[misc]
         if not self.exists(name):
             raise FileNotFoundError(name)
         key, client = self._normalize_name(name), self.connection.meta.client
-        return File(smart_open.s3.open(self.bucket_name, key, "rb", client=client, defer_seek=True))
+        file: Any = smart_open.s3.open(self.bucket_name, key, "rb", client=client, defer_seek=True)
+        return File(file)

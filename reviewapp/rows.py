@@ -48,7 +48,7 @@ class ErasableRow(SealedRow):
         abstract = True
 
 
-class Document(models.JSONField):  # type: ignore[type-arg]
+class Document(models.JSONField):
     """JSON that is kept as it was written. PostgreSQL's jsonb would respell and reorder it."""
 
     def db_type(self, connection: Any) -> str:

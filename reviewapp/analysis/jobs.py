@@ -177,5 +177,5 @@ def _wake_on_commit(job: Job) -> None:
         transaction.on_commit(partial(wake, lane), robust=True)
 
 
-def _log(action: Action, job: Job, actor: User | None = None, **details: object) -> None:
+def _log(action: Action, job: Job, actor: User | None = None, **details: Any) -> None:
     log.append(action, job.recording or job.study, actor, job.study_id, task=job.task, **details)

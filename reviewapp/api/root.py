@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import URLPattern
 from ninja import NinjaAPI, Swagger
 from ninja.errors import HttpError, ValidationError
 from ninja.security import HttpBearer, SessionAuth
@@ -86,5 +87,6 @@ for _kind in (InputError, ValidationError, HttpError, PermissionDenied, Http404)
 
 urls = api.urls
 for _route in urls[0]:
-    if _route.name != "openapi-view":  # The others answer 401, where a page would redirect.
+    # They answer 401, where a page would redirect. The reference is a page.
+    if isinstance(_route, URLPattern) and _route.name != "openapi-view":
         login_not_required(_route.callback)

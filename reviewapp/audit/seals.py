@@ -52,7 +52,6 @@ def from_text(text: str) -> Iterator[tuple[str, str]]:
     return (seal.partition("=")[::2] for seal in text.split())
 
 
-@cache
 def _columns(model: type[SealedRow]) -> dict[str, Any]:
     def column(field: Any) -> Any:
         if isinstance(field.target_field if field.is_relation else field, models.UUIDField):

@@ -142,7 +142,7 @@ def _days(word: str, today: date) -> tuple[date, date] | None:
         day = date.fromisoformat(word) if re.fullmatch(r"[12]\d{3}-\d\d-\d\d", word) else None
     except ValueError:
         return None
-    return day and (day, day)
+    return (day, day) if day else None
 
 
 def _actions(words: list[str]) -> list[Action]:

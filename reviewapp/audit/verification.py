@@ -89,7 +89,8 @@ def check_records(report: Report, checkpoints: Sequence[Checkpoint], progress: P
         )
         ledger.executemany("INSERT INTO logged VALUES (?, ?, ?)", logged())
         report.rows = ledger.executemany("INSERT INTO present VALUES (?, ?)", present()).rowcount
-        head, since = Head(report.entries, report.last_hash or Head().hash), {}
+        head = Head(report.entries, report.last_hash or Head().hash)
+        since: dict[str, tuple[str, int]] = {}
         for key, seal, number in patiently(
             lambda: ledger.execute(DIFFERENCES), lambda: progress(1)
         ):

@@ -53,7 +53,7 @@ def act(request: HttpRequest, member: Member) -> HttpResponse:
     chosen, action = FilterForm(request.GET, member).recordings(), request.POST.get("action")
     try:
         if request.POST.get("scope") != "all":
-            chosen = chosen.filter(id__in=request.POST.getlist("chosen"))
+            chosen = chosen.filter(id__in=[str(each) for each in request.POST.getlist("chosen")])
         expert = request.POST.get("expert")
         assignee = get_object_or_404(member.study.members, id=expert) if expert else None
     except ValidationError as error:

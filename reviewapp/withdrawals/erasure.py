@@ -17,7 +17,7 @@ from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 from reviewapp.audit.models import Annex
 from reviewapp.review.models import Case, Note, Verdict
-from reviewapp.rows import SealedRow
+from reviewapp.rows import Row, SealedRow
 from reviewapp.studies.models import Bar, Participant, Withdrawal
 from reviewapp.studies.withdrawal import bar_digest
 from reviewapp.uploads.models import Upload
@@ -33,7 +33,7 @@ BLANKS: dict[type[SealedRow], str] = {
     Annex: "salt content",
 }
 COMPACTING_S = 600  # No heartbeat can be written meanwhile.
-REMOVED = (Playback, Revision, Upload, Job)
+REMOVED: tuple[type[Row], ...] = (Playback, Revision, Upload, Job)
 
 
 def blank_everything(
