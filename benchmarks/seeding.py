@@ -33,6 +33,7 @@ from reviewapp.audit.actions import Action
 from reviewapp.audit.chain import Content, Link
 from reviewapp.audit.models import Entry
 from reviewapp.audit.seals import seals_of
+from reviewapp.operations.statistics import keep_statistics
 from reviewapp.review.models import Case, Routing, Sighting, Verdict
 from reviewapp.review.verdicts import record_verdict
 from reviewapp.studies.members import set_roles
@@ -71,8 +72,7 @@ def seed(recordings: int, entries: int) -> None:
         when = timezone.now() - timedelta(days=DAYS * (1 - start / recordings))
         with transaction.atomic():
             copier.add(_copies(numbers, experts, copier.evidence, rng), when, numbers.stop)
-    with connection.cursor() as cursor:
-        cursor.execute("ANALYZE")
+    keep_statistics()
 
 
 def _first_case(founder: Member) -> None:

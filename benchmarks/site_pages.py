@@ -24,7 +24,10 @@ def describe() -> None:
     pages = {
         0: [
             *("/", "recordings/", "recordings/?page=1500", "recordings/?q=syn-00042"),
-            *(f"recordings/?state={state}" for state in ("waiting", "failed", "signed", "refilm")),
+            *(
+                f"recordings/?state={state}"
+                for state in ("waiting", "accepted", "failed", "signed", "refilm")
+            ),
             *(f"recordings/?sort={key}" for key in ("participant", "-confidence", "-date")),
             *(
                 f"{recording}/",
@@ -48,7 +51,7 @@ def describe() -> None:
         ],
         1: [
             *("queue/", "queue/next/", f"queue/{waiting.id}/", f"queue/{read.id}/", "sign-off/"),
-            *("suggestions/", "dashboard/", "api:queue", f"api:cases/{waiting.id}"),
+            *("queue/suggestions/", "dashboard/", "api:queue", f"api:cases/{waiting.id}"),
         ],
     }
     sessions = []

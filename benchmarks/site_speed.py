@@ -110,7 +110,9 @@ def _experts_during_an_import(site: Site, known: dict[str, Any], name: str) -> I
         while not all(each.done() for each in reviews):
             vowel = io.BytesIO()
             vowel.name = "ah.wav"
-            write_sound(Vowel.draw(disordered=False, seed=len(answers)).render(16_000), vowel, "pcm_s16le")
+            write_sound(
+                Vowel.draw(disordered=False, seed=len(answers)).render(16_000), vowel, "pcm_s16le"
+            )
             said = {
                 "filename": vowel.name,
                 "kind": "voice",

@@ -78,7 +78,7 @@ def list_recordings(
     member = admitted(request, study_id, Role.COORDINATOR, Role.AUDITOR)
     found = member.study.recordings.order_by("id")
     found = found.filter(id__gt=after) if after else found
-    recordings = with_states(in_state(found, state) if state else found)[:limit]
+    recordings = with_states(in_state(member.study, found, state) if state else found)[:limit]
     cases = [each.case for each in recordings if hasattr(each, "case") and each.case.decision]
     disclosed = set(blinding.disclose(member, cases))
     return [_status(recording, disclosed) for recording in recordings]

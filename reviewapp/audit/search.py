@@ -8,12 +8,14 @@ from itertools import islice
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
+from django.db.models.lookups import Exact
 
 from reviewapp.accounts.models import User
 from reviewapp.audit.actions import Action
 from reviewapp.audit.models import Entry
 from reviewapp.review.blinding import is_blinded
 from reviewapp.review.models import Case
+from reviewapp.rows import Hex
 from reviewapp.studies.models import Member, Participant
 from reviewapp.studies.participants import find
 
@@ -111,8 +113,9 @@ def entries_found(member: Member, search: Search, before: int | None, most: int)
     wanted = Q(number__lt=before) if before else Q()
     if search.number:
         wanted &= Q(number=search.number)
-    if search.actor:
-        wanted &= Q(actor=search.actor)
+    if search.actor:  # Beside an action it is kept off its own index, which would be the slower.
+        by_text = Exact(Hex("actor"), search.actor.id.hex)
+        wanted &= Q(by_text) if search.actions else Q(actor=search.actor)
     if search.first_day:
         wanted &= Q(number__gte=_first_from(search.first_day))
     if search.last_day:

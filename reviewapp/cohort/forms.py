@@ -46,9 +46,12 @@ class FilterForm(forms.Form):
         if kind := asked("kind"):
             found = found.filter(kind=kind)
         if asked("state") == TO_FILM_AGAIN:
-            found = found.filter(case__reason__in=[Reason.NO_PREDICTION, Reason.UNDERMINED])
+            poor = self.study.cases.filter(reason__in=[Reason.NO_PREDICTION, Reason.UNDERMINED])
+            found = listing.of_cases(found, poor)
         elif state := asked("state"):
-            found = listing.in_state(found, listing.State(state))
+            found = listing.in_state(self.study, found, listing.State(state))
+        if "participant" in self.order:  # Always true, but then an index gives the order.
+            found = found.filter(participant__study=self.study, participant__key__gte="")
         return listing.in_order(found, self.order)
 
     def _offer(self, name: str, blank: str, choices: list[tuple[str, str]]) -> None:

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from django.db.models import F, Prefetch, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet
 
 from reviewapp.analysis.models import Job, Prediction, Recording
 from reviewapp.review.models import Case
@@ -26,6 +26,7 @@ STATE_NAMES = {state: state.title() for state in State} | {
     State.ACCEPTED: Case.State.ACCEPTED.label,
 }
 FINDINGS = Prefetch("case__prediction", Prediction.objects.only("quality"))
+FEW = 10_000
 SORTS = {
     "added": "created_at",
     "participant": "participant__key",
@@ -44,7 +45,7 @@ def state_of(recording: Recording) -> State:
     return State.WITHDRAWN if recording.participant.withdrawn_at else State(job.state)
 
 
-def in_state(recordings: QuerySet[Recording], state: State) -> QuerySet[Recording]:
+def in_state(study: Study, recordings: QuerySet[Recording], state: State) -> QuerySet[Recording]:
     """A recording is failed or cancelled if any of its jobs is."""
     if state in (State.FAILED, State.CANCELLED):
         stopped = Job.objects.filter(state=state).values("recording")
@@ -55,8 +56,15 @@ def in_state(recordings: QuerySet[Recording], state: State) -> QuerySet[Recordin
     if state == State.WITHDRAWN:
         return recordings.filter(participant__in=Participant.objects.exclude(withdrawn_at=None))
     if state == State.SIGNED:
-        return recordings.filter(case__signed=True)
-    return recordings.filter(case__state=state, case__signed=False)
+        return of_cases(recordings, study.cases.filter(signed=True))
+    return of_cases(recordings, study.cases.filter(state=state, signed=False))
+
+
+def of_cases(recordings: QuerySet[Recording], cases: QuerySet[Case]) -> QuerySet[Recording]:
+    """A few cases are quickest gathered first, and many are quickest met along the list."""
+    if cases[:FEW].count() < FEW:
+        return recordings.filter(id__in=cases.values("recording"))
+    return recordings.filter(Exists(cases.filter(recording=OuterRef("id"))))
 
 
 def matching(study: Study, recordings: QuerySet[Recording], term: str) -> QuerySet[Recording]:
@@ -72,6 +80,16 @@ def in_order(recordings: QuerySet[Recording], sort: str) -> QuerySet[Recording]:
         return recordings.order_by(sort.replace("added", name))
     column = F(name).desc if sort.startswith("-") else F(name).asc
     return recordings.order_by(column(nulls_last=True), "created_at")
+
+
+def with_confidence(
+    study: Study, recordings: QuerySet[Recording], sort: str
+) -> QuerySet[Recording] | None:
+    """Of a list by confidence, the part that has one, which can be read off an index."""
+    if sort.removeprefix("-") != "confidence":
+        return None
+    known = recordings.filter(case__study=study, case__confidence__gte=0)
+    return known.order_by(sort.replace("confidence", "case__confidence"), "created_at")
 
 
 def with_states(recordings: QuerySet[Recording]) -> QuerySet[Recording]:

@@ -14,7 +14,7 @@ from reviewapp.cohort import bulk, listing
 from reviewapp.cohort.backlog import backlog_of
 from reviewapp.cohort.forms import FilterForm
 from reviewapp.cohort.trends import trends
-from reviewapp.paging import ROWS_PER_PAGE, page_of
+from reviewapp.paging import ROWS_PER_PAGE, page_of_many
 from reviewapp.plots import with_plots
 from reviewapp.review import blinding
 from reviewapp.studies.access import for_roles
@@ -32,7 +32,8 @@ def recordings(request: HttpRequest, member: Member) -> HttpResponse:
     study, form = member.study, FilterForm(request.GET, member)
     # Counted before the rows are read, or a job could end in between and leave them stale for good.
     backlog = backlog_of(study)
-    page = page_of(request, listing.with_states(form.recordings()))
+    found = listing.with_states(form.recordings())
+    page = page_of_many(request, found, listing.with_confidence(study, found, form.order))
     cases = [recording.case for recording in page if hasattr(recording, "case")]
     context = {
         "form": form,

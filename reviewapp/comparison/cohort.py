@@ -14,7 +14,7 @@ from reviewapp.review.models import Case
 from reviewapp.studies.models import Member
 from reviewapp.training.models import ModelVersion, Trial
 
-TRUE_LABEL = Coalesce(NullIf("recording__participant__reference", Value("")), "verdict__label")
+TRUE_LABEL = Coalesce(NullIf("participant__reference", Value("")), NullIf("answer", Value("")))
 """The reference diagnosis, or else the experts' verdict. Never the model's own answer."""
 
 
@@ -35,5 +35,5 @@ def is_withheld(figures: Comparison | ModelVersion | Trial, member: Member) -> b
 
 def _unblinding(member: Member) -> QuerySet[Case]:
     cases = member.study.cases
-    waiting = cases.filter(state=Case.State.WAITING).values("recording__participant")
-    return cases.filter(recording__participant__in=waiting) if is_blinded(member) else cases.none()
+    waiting = cases.filter(state=Case.State.WAITING).values("participant")
+    return cases.filter(participant__in=waiting) if is_blinded(member) else cases.none()

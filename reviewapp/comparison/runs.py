@@ -1,9 +1,8 @@
 """Asking for a comparison, and a worker's part in it."""
 
 import json
+from collections import Counter
 from pathlib import Path
-
-from django.db.models import Count
 
 from pipeline.errors import InputError
 from pipeline.tables.limits import MAX_ROWS
@@ -15,12 +14,14 @@ from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 from reviewapp.comparison.cohort import TRUE_LABEL, labelled, open_to
 from reviewapp.comparison.models import Comparison
+from reviewapp.rows import Hex
 from reviewapp.studies.models import Member
 
 
 def people_by_label(member: Member, kind: str) -> dict[str, int]:
-    labels = labelled(open_to(member), kind).values_list(TRUE_LABEL)
-    return dict(labels.annotate(people=Count("recording__participant", distinct=True)))
+    """Among as many recordings as a comparison takes."""
+    cases = labelled(open_to(member), kind).values_list(TRUE_LABEL, Hex("participant"))
+    return dict(sorted(Counter(label for label, _ in set(cases[:MAX_ROWS])).items()))
 
 
 def is_enough(people: dict[str, int]) -> bool:
@@ -59,7 +60,7 @@ def perform_comparison(job: Job, folder: Path, heartbeat: Progress) -> None:
     comparison = job.comparison
     assessment = comparison.assessment
     cases = labelled(comparison.cases.order_by("id"), comparison.kind)
-    rows = cases.values_list("recording__participant", TRUE_LABEL, "prediction__evidence")
+    rows = cases.values_list("participant", TRUE_LABEL, "prediction__evidence")
     records = [
         (str(person), label, assessment.measures(evidence))
         for person, label, evidence in rows.iterator(chunk_size=100)

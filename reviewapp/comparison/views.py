@@ -26,7 +26,7 @@ def index(request: HttpRequest, member: Member) -> HttpResponse:
             return redirect(runs.request_comparison(member, kind))
         except InputError as error:
             messages.error(request, error.message)
-    recorded = set(member.study.cases.values_list("recording__kind", flat=True).distinct())
+    recorded = set(member.study.cases.values_list("kind", flat=True).distinct())
     people = {kind: runs.people_by_label(member, kind) for kind in ASSESSMENTS if kind in recorded}
     earlier = member.study.comparisons.select_related("job").defer("figures")
     context = {

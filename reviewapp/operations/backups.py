@@ -28,6 +28,7 @@ from reviewapp.audit import witness
 from reviewapp.audit.models import Entry
 from reviewapp.audit.verification import Report, rows_with_files, verify
 from reviewapp.operations.databases import attached, check_migrated, copy_tables, snapshot
+from reviewapp.operations.statistics import gather_statistics
 from reviewapp.uploads.models import Upload
 
 DATABASE, FILES, SECRET, CHECKPOINT = "motorlens.sqlite3", "files", "secret-key", "checkpoint.json"
@@ -82,6 +83,7 @@ def restore(source: Path, progress: Progress) -> Report:
                 _store(source / FILES, name)
             (settings.HOME / SECRET).write_text(secret)
             copy_tables(copy, DEFAULT_DB_ALIAS)
+    gather_statistics()
     if not source.samefile(settings.HOME):
         (settings.HOME / CHECKPOINT).unlink(missing_ok=True)
         if (source / CHECKPOINT).exists():

@@ -73,4 +73,3 @@ def copy_tables(source: str, target: str) -> None:
                 cursor.executemany(insert, batch)
         for statement in database.ops.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
-        cursor.execute("ANALYZE")

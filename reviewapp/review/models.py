@@ -64,8 +64,12 @@ class Case(SealedRow):
 
     class Meta:
         indexes = [
-            models.Index(fields=["study", "state", "id"], name="case_queue"),
-            models.Index(fields=["study", "kind", "state", "signed"], name="case_by_kind"),
+            models.Index(fields=["study", "state", "id", "assigned_to"], name="case_queue"),
+            models.Index(
+                fields=["study", "kind", "model_version", "state", "signed"], name="case_by_kind"
+            ),
+            models.Index(fields=["study", "confidence"], name="case_by_confidence"),
+            models.Index(fields=["study", "reason"], name="case_by_reason"),
         ]
 
     def __str__(self) -> str:

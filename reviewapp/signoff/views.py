@@ -33,17 +33,18 @@ def sign_off(request: HttpRequest, member: Member) -> HttpResponse:
             return redirect("sign_off", member.study_id)
 
     unsigned = signing.reviewed_by(member)
-    reviewed = unsigned.select_related("verdict", "recording").order_by("verdict__created_at")
-    blinding.record_decisions_seen(member, reviewed[:BATCH])
+    earliest = unsigned.order_by("verdict__created_at")[:BATCH]
+    reviewed = list(earliest.select_related("verdict", "recording"))
+    blinding.record_decisions_seen(member, reviewed)
     groups = signing.accepted_in(member.study)
     context = {
         "form": form,
         "chosen": form.cleaned_data.get("grounds", []) if form.is_bound else None,
-        "reviewed": reviewed[:BATCH],
+        "reviewed": reviewed,
         "reviewed_count": unsigned.count(),
         # Without their predictions, since any of them may yet be drawn as a spot check.
         "accepted": [(group, group.cases.order_by("id")[:BATCH]) for group in groups],
-        "can_sign": reviewed.exists() or any(group.proven for group in groups),
+        "can_sign": bool(reviewed) or any(group.proven for group in groups),
         "more_spot_checks": MORE_SPOT_CHECKS,
     }
     return TemplateResponse(request, "signoff/sign_off.html", context)

@@ -16,6 +16,7 @@ from reviewapp.annotations.models import Revision
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 from reviewapp.audit.models import Annex
+from reviewapp.operations.statistics import gather_statistics
 from reviewapp.review.models import Case, Note, Verdict
 from reviewapp.rows import Row, SealedRow
 from reviewapp.studies.models import Bar, Participant, Withdrawal
@@ -97,7 +98,7 @@ def _compact() -> None:
                 cursor.execute(f"VACUUM (FULL, ANALYZE) {model._meta.db_table}")
             cursor.execute("VACUUM FULL pg_statistic")
             return
-        cursor.execute("ANALYZE")
+        gather_statistics()
         cursor.execute("VACUUM")
         if cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise InputError("busy", "The database was too busy to be compacted. Try again.")

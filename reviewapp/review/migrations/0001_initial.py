@@ -420,10 +420,20 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="case",
-            index=models.Index(fields=["study", "state", "id"], name="case_queue"),
+            index=models.Index(fields=["study", "state", "id", "assigned_to"], name="case_queue"),
         ),
         migrations.AddIndex(
             model_name="case",
-            index=models.Index(fields=["study", "kind", "state", "signed"], name="case_by_kind"),
+            index=models.Index(
+                fields=["study", "kind", "model_version", "state", "signed"], name="case_by_kind"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(fields=["study", "confidence"], name="case_by_confidence"),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(fields=["study", "reason"], name="case_by_reason"),
         ),
     ]

@@ -20,6 +20,7 @@ from reviewapp.analysis.files import clear_abandoned_scratch
 from reviewapp.analysis.work import drain
 from reviewapp.audit.witness import keep_checkpoint
 from reviewapp.logs import keep_private
+from reviewapp.operations.statistics import keep_statistics
 from reviewapp.uploads import transfer
 
 SWEEPS_PER_LEASE = 6
@@ -61,6 +62,7 @@ def sweep_until_stopped(lane: str) -> None:
         wake_if_idle,
         clear_abandoned_scratch,
         keep_checkpoint,
+        keep_statistics,
         send_digests,
         transfer.expire,
     ]
