@@ -57,15 +57,15 @@ def storing(
     path: Path, shelf: str, owner: UUID, heartbeat: Progress = ignore_progress
 ) -> Iterator[str]:
     """Move a file into storage under a meaningless name, and take it out if the block fails."""
+    name = f"{folder_of(owner)}/{shelf}-{uuid4().hex}{path.suffix}"
 
-    def store() -> str:
+    def store() -> None:
         with path.open("rb") as file:
             os.fsync(file.fileno())  # The database is about to promise that it exists.
-            wanted = f"{folder_of(owner)}/{shelf}-{uuid4().hex}{path.suffix}"
-            return default_storage.save(wanted, MovableFile(file))
+            default_storage.save(name, MovableFile(file))
 
-    name = patiently(store, partial(heartbeat, 1))
     try:
+        patiently(store, partial(heartbeat, 1))  # A heartbeat that raises does not stop the move.
         yield name
     except (InterfaceError, OperationalError):
         raise  # A connection that broke during the commit may have made it all the same.

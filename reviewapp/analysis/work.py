@@ -49,6 +49,7 @@ def perform(job: Job, stopping: Event) -> None:
         elif time.monotonic() - renewed_at < RENEW_EVERY_S:
             return
         jobs.renew(job, progress)
+        folder.touch()  # Or hours of work that writes nothing would pass for abandoned.
         renewed_at = time.monotonic()
 
     try:

@@ -1,13 +1,14 @@
 import os
 from datetime import timedelta
 from threading import Event
+from uuid import uuid4
 
 import psutil
 import pytest
 from django.utils import timezone
 
 from benchmarks.servers import free_port
-from reviewapp.analysis import broker, jobs, work
+from reviewapp.analysis import broker, files, jobs, work
 from reviewapp.analysis.models import Job, Measurement
 from reviewapp.audit.models import Entry
 from reviewapp.review.models import Case
@@ -92,6 +93,36 @@ def test_a_worker_that_lost_its_lease_keeps_nothing(study, settings, monkeypatch
     work.perform(successor, Event())
     assert Measurement.objects.count() == Case.objects.count() == 1
     assert len(list(settings.MEDIA_ROOT.rglob("measurement*"))) == 1
+
+
+def test_a_file_that_was_on_its_way_into_storage_does_not_outlive_its_job(
+    app, settings, tmp_path, monkeypatch
+):
+    beaten = Event()
+
+    def cancelled(progress):
+        beaten.set()
+        raise jobs.LeaseLostError
+
+    monkeypatch.setattr(os, "fsync", lambda _: beaten.wait(30))  # A slow disk.
+    (path := tmp_path / "face.mp4").touch()
+    with pytest.raises(jobs.LeaseLostError), files.storing(path, "playback", uuid4(), cancelled):
+        pass
+    assert not list(settings.MEDIA_ROOT.rglob("playback*"))
+
+
+def test_a_long_job_keeps_its_scratch_folder(study, monkeypatch):
+    def measure_for_hours(job, folder, heartbeat):
+        os.utime(folder, (0, 0))
+        heartbeat(0.5)
+        files.clear_abandoned_scratch()
+        kept.append(folder.is_dir())
+
+    kept = []
+    monkeypatch.setitem(work.TASKS, "analysis", measure_for_hours)
+    upload(study)
+    work.drain("analysis", Event())
+    assert kept == [True]
 
 
 def test_the_sweep_gives_up_at_the_attempt_limit(study):
