@@ -110,7 +110,7 @@ def send_chunk(
 @router.delete(ONE, url_name="upload", response={204: None} | REFUSALS)
 def abandon_upload(request: HttpRequest, study_id: UUID, upload_id: UUID) -> HttpResponse:
     """A recording that it has become stays."""
-    transfer.discard(_own(request, study_id, upload_id))
+    transfer.abandon(_own(request, study_id, upload_id))
     return _answer({})
 
 

@@ -3,9 +3,8 @@
 import fcntl
 import os
 import shutil
-import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import BinaryIO
 
@@ -134,14 +133,21 @@ def discard(upload: Upload) -> None:
     Upload.objects.filter(id=upload.id).delete()
 
 
+def abandon(upload: Upload) -> None:
+    """Discard it, but never from under a `finish`, whose recording would lose its file."""
+    with _locked(upload):
+        discard(upload)
+
+
 def expire() -> None:
     """Forget the uploads that nobody came back to, and this machine's files of forgotten ones."""
     for upload in Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)[:100]:
-        discard(upload)
-    for path in (settings.HOME / "uploads").glob("*"):
-        with suppress(FileNotFoundError):
-            if time.time() - path.stat().st_mtime > KEPT_FOR.total_seconds():
-                path.unlink()
+        abandon(upload)
+    # Such as a chunk that was in flight as its participant was erased. A row is saved before its
+    # file is made, so the files are listed first.
+    if paths := set((settings.HOME / "uploads").glob("*")):
+        for path in paths - {each.path for each in Upload.objects.filter(recording=None)}:
+            path.unlink(missing_ok=True)
 
 
 def _ingest(upload: Upload) -> Recording:

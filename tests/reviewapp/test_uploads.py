@@ -181,6 +181,15 @@ def test_an_upload_that_nobody_comes_back_to_is_forgotten(sender, settings):
     assert stored(settings) == [Upload.objects.get(metadata__code="B").path]
 
 
+def test_a_chunk_that_was_in_flight_as_its_upload_was_discarded_is_swept_away(sender, settings):
+    sender.begin(5)
+    upload = Upload.objects.get()
+    transfer.discard(upload)
+    transfer.append(upload, 0, [b"{"])
+    transfer.expire()
+    assert stored(settings) == []
+
+
 def test_only_abandoned_scratch_is_cleared():
     with files.scratch_folder() as old, files.scratch_folder() as busy:
         (busy / "growing").touch()
