@@ -41,6 +41,7 @@ def recordings(request: HttpRequest, member: Member) -> HttpResponse:
         "disclosed": blinding.disclose(member, cases),
         "backlog": backlog,
         "failed_renders": study.jobs.filter(state=Job.State.FAILED, task=Job.Task.DEMO),
+        "failed_erasures": study.jobs.filter(state=Job.State.FAILED, task=Job.Task.ERASURE),
         "experts": lambda: [m for m in study.members.select_related("user") if m.is_expert],
     }
     template = "_recordings.html" if "HX-Request" in request.headers else "recordings.html"

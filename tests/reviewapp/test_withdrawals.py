@@ -5,6 +5,7 @@ from django.core.management import call_command
 
 from pipeline.annotations.marks import Mark
 from pipeline.errors import InputError
+from reviewapp.analysis import jobs
 from reviewapp.analysis.models import Job
 from reviewapp.annotations.revisions import revise
 from reviewapp.assessments import ASSESSMENTS
@@ -35,6 +36,8 @@ def test_keeping_stops_the_work_and_keeps_the_decisions(study, cast, make_case):
     assert list(open_to(cast.expert)) == [other]
     assert study.cases.get(id=decided.id).decision == "slow"
     assert queued.analysis_job.state == Job.State.CANCELLED
+    assert "Retry" not in coordinator.get(queued.get_absolute_url()).text
+    assert "Pull into review" not in coordinator.get(decided.get_absolute_url()).text
     for refused in (
         lambda: upload(study, code="p"),
         lambda: record_verdict(waiting, cast.expert, "slow"),
@@ -64,6 +67,17 @@ def test_erasing_names_the_exports_bars_a_return_and_breaks_no_page(study, cast,
     ):
         if str(study.id) in address:
             assert b"zebra" not in founder.get(address, follow=True).getvalue().lower(), name
+
+
+def test_an_erasure_that_failed_is_shown_with_the_cohort_until_it_is_retried(study, cast):
+    withdraw(enrol(study, "P", "", None), cast.founder.user, erase=True)
+    jobs.fail(job := jobs.claim("study"), InputError("busy", "Too busy."))
+    coordinator = browser_of(cast.coordinator.user)
+    page = coordinator.get(url("recordings", study)).text
+    assert "erasure is not complete" in page
+    assert url("retry", study, job) in page
+    assert "not complete" not in coordinator.post(url("retry", study, job), follow=True).text
+    assert jobs.claim("study") == job
 
 
 def live_and_be_erased():
