@@ -1,4 +1,4 @@
-"""The hash chain's format, which docs/audit.md describes. It needs no database."""
+"""The hash chain's format, which docs/auditor.md describes. It needs no database."""
 
 import json
 from collections.abc import Iterable, Iterator

@@ -53,7 +53,8 @@ class Checkpoint:
 
 def held_to(links: Iterable[Link], checkpoints: Sequence[Checkpoint]) -> Iterator[Link]:
     """Pass on a whole chain, and raise unless it goes through every checkpoint."""
-    ahead = sorted(checkpoints, key=lambda checkpoint: -checkpoint.number)
+    reaching = (each for each in checkpoints if each.number)  # Any chain follows an empty one.
+    ahead = sorted(reaching, key=lambda checkpoint: -checkpoint.number)
     number = 0
     for link in links:
         number = link.number

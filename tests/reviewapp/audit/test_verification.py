@@ -144,6 +144,12 @@ def test_a_swapped_or_missing_file_fails_the_command(case):
     assert "is missing" in verify().problem
 
 
+def test_the_checkpoint_in_a_backup_of_an_empty_log_raises_no_alarm(app):
+    empty = witness.checkpoint_now()
+    make_user("first")
+    assert (empty.number, verify([empty]).problem) == (0, None)
+
+
 def test_writes_during_a_verification_are_no_fault(case, study, cast, make_case):
     second, calls = make_case(), iter(range(10**6))
 
