@@ -38,7 +38,7 @@ SORTS = {
 def state_of(recording: Recording) -> State:
     """An analysis that is run again shows, but its failure does not hide the case."""
     job, case = recording.analysis_job, getattr(recording, "case", None)
-    if job.is_active:
+    if job.is_active or (job.state == Job.State.DONE and not case):  # Read as it was ending.
         return State.WORKING
     if case:
         return State.SIGNED if case.signed else State(case.state)

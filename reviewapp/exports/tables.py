@@ -13,7 +13,8 @@ from reviewapp.assessments.base import Series
 from reviewapp.cohort.listing import FINDINGS, State, state_of
 from reviewapp.exports.entries import Exported, exported
 from reviewapp.exports.writers import Rows
-from reviewapp.review.models import REASONS, Case
+from reviewapp.review.blinding import record_sightings
+from reviewapp.review.models import REASONS, Case, Sighting
 from reviewapp.studies.models import Member
 
 Records = Iterator[Mapping[str, object]]
@@ -173,6 +174,8 @@ def _verdicts(member: Member) -> Records:
     related = ("case__verdicts__expert", "case__verdicts__note")
     for recording, case in _with_answers(member, *related, case__reads_wanted__gt=0):
         verdicts = sorted(case.verdicts.all(), key=attrgetter("created_at"))
+        if case.state != Case.State.REVIEWED:  # Or `disclose` has put it on record.
+            record_sightings(member, [case], Sighting.Part.VERDICTS)
         amended = {verdict.amends_id for verdict in verdicts}
         for verdict in verdicts:
             said = {"expert": verdict.expert, "note": verdict.note, "given_at": verdict.created_at}

@@ -3,6 +3,7 @@ import io
 
 import openpyxl
 import pytest
+from django.db.models import query
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -11,8 +12,12 @@ from reviewapp.annotations.revisions import revise
 from reviewapp.assessments.base import Series
 from reviewapp.audit.models import Entry
 from reviewapp.exports import writers
+from reviewapp.exports.tables import tables
+from reviewapp.review.blinding import knowing_verdicts
 from reviewapp.review.verdicts import record_verdict
-from tests.reviewapp.conftest import browser_of, upload, url
+from reviewapp.studies.setup import change_settings
+from tests.reviewapp.conftest import browser_of, run_jobs, upload, url
+from tests.reviewapp.stations import in_process
 from tests.reviewapp.tapping import Tapping
 
 HOSTILE = '=HYPERLINK("x");@SUM(1)\x1b'
@@ -101,6 +106,29 @@ def test_an_export_does_not_unblind_an_expert(cohort, study, cast):
     assert table(study, cast.founder, "decisions", "predicted", "withheld")[-1] == ("", "1")
     assert b"fading" not in fetch(study, cast.founder, "redcap.csv")
     assert ("Ärger",) not in table(study, cast.founder, "scores", "participant")
+
+
+def test_whoever_exported_a_first_read_cannot_give_the_second(study, cast, make_case):
+    change_settings(study, cast.founder.user, reads_per_case=2)
+    case = make_case()
+    cast.expert.refresh_from_db()
+    record_verdict(case, cast.expert, "slow")
+    assert table(study, cast.coordinator, "verdicts", "label") == [("slow",)]
+    assert knowing_verdicts(case) == [cast.coordinator.user_id]
+
+
+def test_an_analysis_that_ends_between_two_queries_breaks_no_export(study, cast):
+    def end_it_first(*arguments):
+        patch.undo()
+        with in_process():
+            run_jobs()
+        query.prefetch_related_objects(*arguments)
+
+    upload(study)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(query, "prefetch_related_objects", end_it_first)
+        rows = list(tables()["decisions"].records(cast.coordinator))
+    assert [row["state"] for row in rows] == ["working"]
 
 
 @settings(max_examples=300, derandomize=True)
