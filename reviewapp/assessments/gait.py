@@ -55,6 +55,10 @@ class Gait(Assessment):
     live = live_protocols.GAIT
     score_titles = {
         key: f"{name} ({unit.strip()})" for key, (name, _, unit) in gait_evidence.MEASURES.items()
+    } | {
+        "stance_percent": "Stance (%)",
+        "step_length_heights": "Step length (body heights)",
+        "speed_heights_per_s": "Speed (body heights/s)",
     }
     series = Series(
         "strides",

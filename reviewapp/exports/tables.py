@@ -49,6 +49,10 @@ DECISION = {
     "model_version": "The model that made the prediction",
     "withheld": "1 if the case is left out of this export because you may yet read it blinded",
 }
+SCORE = {
+    "score": "Its name. The manual's page on voice defines those that are not listed here.",
+    "value": "Empty if it could not be measured",
+}
 
 
 @dataclass(frozen=True)
@@ -70,11 +74,7 @@ def tables() -> dict[str, Table]:
             RECORDING | PERSON | DECISION | {"file": "Its name", "sha256": "The file's SHA-256"},
             _decisions,
         ),
-        "scores": Table(
-            "Scores",
-            RECORDING | {"score": "Its name", "value": "Empty if it could not be measured"},
-            _scores,
-        ),
+        "scores": Table("Scores", RECORDING | SCORE, _scores),
         **{
             series.name: Table(
                 series.title, RECORDING | series.columns, partial(_series, kind, series)

@@ -115,6 +115,11 @@ def test_a_blind_reader_gets_no_skeleton_and_corrects_nothing(case, cast):
     assert "without the measurements" in send(cast.expert, case, {"walker": 0}).text
 
 
+def test_every_score_has_a_title_for_the_exports_dictionary(case):
+    gait = ASSESSMENTS["gait"]
+    assert gait.scores(case.evidence).keys() == gait.score_titles.keys()
+
+
 def test_the_height_gives_step_length_and_speed(case, cast):
     expert = browser_of(cast.expert.user)
     assert "needs the height" in expert.get(url("case", case.study, case)).text
