@@ -123,7 +123,7 @@ def test_every_score_has_a_title_for_the_exports_dictionary(case):
 def test_the_height_gives_step_length_and_speed(case, cast):
     expert = browser_of(cast.expert.user)
     assert "needs the height" in expert.get(url("case", case.study, case)).text
-    address = url("participant", case.study, case.recording.participant)
+    address = url("edit_participant", case.study, case.recording.participant)
     coordinator = browser_of(cast.coordinator.user)
     coordinator.post(address, {"code": "P1", "height_cm": "1.75"})
     assert Participant.objects.get().height_cm is None
