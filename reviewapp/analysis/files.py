@@ -67,11 +67,16 @@ def storing(
     try:
         patiently(store, partial(heartbeat, 1))  # A heartbeat that raises does not stop the move.
         yield name
-    except (InterfaceError, OperationalError):
-        raise  # A connection that broke during the commit may have made it all the same.
-    except BaseException:
-        default_storage.delete(name)
+    except BaseException as error:
+        if not _may_have_committed(error):
+            default_storage.delete(name)
         raise
+
+
+def _may_have_committed(error: BaseException) -> bool:
+    """A connection that broke during the commit may have made it. A locked or full one has not."""
+    refused = getattr(error.__cause__, "sqlite_errorname", "") in ("SQLITE_BUSY", "SQLITE_FULL")
+    return isinstance(error, InterfaceError | OperationalError) and not refused
 
 
 def local_copy(stored: FieldFile, folder: Path, heartbeat: Progress = ignore_progress) -> Path:

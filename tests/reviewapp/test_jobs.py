@@ -1,10 +1,14 @@
 import os
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 from threading import Event
+from types import SimpleNamespace
 from uuid import uuid4
 
 import psutil
 import pytest
+from django.db.utils import DatabaseErrorWrapper, OperationalError
 from django.utils import timezone
 
 from benchmarks.servers import free_port
@@ -109,6 +113,20 @@ def test_a_file_that_was_on_its_way_into_storage_does_not_outlive_its_job(
     with pytest.raises(jobs.LeaseLostError), files.storing(path, "playback", uuid4(), cancelled):
         pass
     assert not list(settings.MEDIA_ROOT.rglob("playback*"))
+
+
+def test_a_file_that_a_locked_database_refused_is_not_left_in_storage(app, settings, tmp_path):
+    (path := tmp_path / "face.mp4").touch()
+    database, sqlite = tmp_path / "locked.sqlite3", SimpleNamespace(Database=sqlite3)
+    with closing(sqlite3.connect(database)) as one, closing(sqlite3.connect(database, 0)) as other:
+        one.execute("BEGIN IMMEDIATE")
+        with (
+            pytest.raises(OperationalError, match="locked"),
+            files.storing(path, "original", uuid4()),
+            DatabaseErrorWrapper(sqlite),
+        ):
+            other.execute("BEGIN IMMEDIATE")
+    assert not list(settings.MEDIA_ROOT.rglob("original*"))
 
 
 def test_a_long_job_keeps_its_scratch_folder(study, monkeypatch):
