@@ -48,12 +48,13 @@ def main() -> None:
 
         print(version("motorlens"))
         return
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.settings")
     # The matrices here are tiny, and OpenBLAS's idle threads spin on the decoder's cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from django.core.management import execute_from_command_line, load_command_class
 
     if app := STANDALONE_COMMANDS.get(name):
+        os.environ.pop("DJANGO_SETTINGS_MODULE", None)
         load_command_class(f"reviewapp.{app}", name).run_from_argv(sys.argv)
     else:
+        os.environ.setdefault("DJANGO_SETTINGS_MODULE", "reviewapp.settings")
         execute_from_command_line()

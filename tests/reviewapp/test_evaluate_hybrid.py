@@ -41,7 +41,10 @@ def paper():
 def test_the_papers_counts_with_no_database(paper, tmp_path):
     (tmp_path / "paper.csv").write_text("\n".join(paper))
     command = [sys.executable, ROOT / "manage.py", "evaluate", "hybrid", "--json", "paper.csv"]
-    environment = os.environ | {"MOTORLENS_HOME": "home"}
+    environment = os.environ | {
+        "MOTORLENS_HOME": "home",
+        "DJANGO_SETTINGS_MODULE": "reviewapp.settings",
+    }
     figures = json.loads(subprocess.check_output(command, cwd=tmp_path, env=environment))
     names = "share_reviewed", "confident_accuracy", "doubtful_accuracy", "overall_balanced_accuracy"
     assert [round(100 * figures[name], 1) for name in names] == [25.2, 95.6, 74.1, 95.5]
