@@ -2,6 +2,7 @@
 
 import os
 import signal
+from threading import Thread
 
 # Ctrl-C while the application is still loading needs no traceback.
 signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -16,13 +17,13 @@ control_socket_disable = True
 
 
 def post_worker_init(worker: object) -> None:
-    """Look after the live recordings, and stop at once on Ctrl-C.
+    """Look after this host's files, and stop at once on Ctrl-C.
 
     That brings a worker two signals, the terminal's and the master's, and gunicorn's own handler
     deadlocks when the second interrupts the first.
     """
-    from reviewapp.live.takes import keep_sweeping
+    from reviewapp.operations.chores import sweep_a_web_host
 
-    keep_sweeping()
+    Thread(target=sweep_a_web_host, daemon=True).start()
     for number in (signal.SIGINT, signal.SIGQUIT):
         signal.signal(number, lambda *_: os._exit(0))

@@ -12,6 +12,7 @@ from reviewapp.analysis import jobs
 from reviewapp.analysis.digests import fingerprint_of, sha256_of
 from reviewapp.analysis.files import storing
 from reviewapp.analysis.models import Job, Recording
+from reviewapp.analysis.strays import arriving
 from reviewapp.assessments import ASSESSMENTS
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
@@ -64,7 +65,11 @@ def add_recording(
     path = arrival.path
     ASSESSMENTS[details.kind].check(path)
     size_bytes, sha256, fingerprint = path.stat().st_size, sha256_of(path), fingerprint_of(path)
-    with storing(path, "original", arrival.recording_id) as stored, log.writing():
+    with (
+        arriving(arrival.recording_id),
+        storing(path, "original", arrival.recording_id) as stored,
+        log.writing(),
+    ):
         check_open(study, details.code, fingerprint)
         same = study.recordings.filter(size_bytes=size_bytes, sha256=sha256, kind=details.kind)
         if earlier := same.first():

@@ -1,12 +1,9 @@
 """Takes: uploads that are sent while they are being recorded."""
 
-import logging
 import time
 from contextlib import suppress
 from datetime import timedelta
-from threading import Thread
 
-from django.db import close_old_connections
 from django.utils import timezone
 
 from pipeline.errors import InputError
@@ -18,8 +15,6 @@ from reviewapp.uploads.models import Upload
 REHEARSAL_S = 120
 SILENCE_S = {Upload.Purpose.LIVE.value: 90, Upload.Purpose.REHEARSAL.value: 30}
 SWEEP_EVERY_S = 5
-
-logger = logging.getLogger(__name__)
 
 
 def begin(sender: Member, metadata: dict[str, str]) -> Upload:
@@ -52,18 +47,3 @@ def sweep() -> None:
             elif is_silent or upload.created_at < overlong:
                 transfer.discard(upload)
     watching.clear_old_glances()
-
-
-def keep_sweeping() -> None:
-    """For web processes. Workers may be on another machine, where the bytes are not."""
-
-    def loop() -> None:
-        while True:
-            time.sleep(SWEEP_EVERY_S)
-            try:
-                close_old_connections()
-                sweep()
-            except Exception:
-                logger.exception("The sweep of live recordings failed.")
-
-    Thread(target=loop, daemon=True).start()

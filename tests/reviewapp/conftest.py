@@ -32,6 +32,13 @@ def pytest_itemcollected(item):
         item.add_marker("outside")
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The files that wait on servers go first, so that none is left to run alone at the end."""
+    slow = {item.path for item in items if item.get_closest_marker("outside")}
+    items.sort(key=lambda item: item.path not in slow)
+
+
 def make_user(name):
     user = User(name=name.title(), email=f"{name}@example.org")
     user.set_password(PASSWORD)

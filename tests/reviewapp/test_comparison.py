@@ -108,6 +108,6 @@ def test_a_comparison_that_fails_says_why(cast, accepted, monkeypatch):
     assert "No column is left to learn from" in compared(cast.coordinator).text
 
 
-def test_an_assessments_measures_are_by_default_the_numbers_in_its_evidence():
-    evidence = {"scores": {"rate": 0.5, "run": None, "unit": "s"}, "series": [1], "tracked_s": 9}
-    assert ASSESSMENTS["tics"].measures(evidence) == {"scores.rate": 0.5, "scores.run": None}
+def test_an_assessments_measures_are_by_default_its_scores():
+    evidence = {"scores": {"rate": 0.5, "run": None}, "series": [1], "tracked_s": 9}
+    assert ASSESSMENTS["tics"].measures(evidence) == {"rate": 0.5, "run": None}

@@ -1,6 +1,6 @@
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import timedelta
 from threading import Event
 from types import SimpleNamespace
@@ -8,11 +8,13 @@ from uuid import uuid4
 
 import psutil
 import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db.utils import DatabaseErrorWrapper, OperationalError
 from django.utils import timezone
 
 from benchmarks.servers import free_port
-from reviewapp.analysis import broker, files, jobs, work
+from reviewapp.analysis import broker, files, jobs, strays, work
 from reviewapp.analysis.models import Job, Measurement
 from reviewapp.audit.models import Entry
 from reviewapp.review.models import Case
@@ -127,6 +129,19 @@ def test_a_file_that_a_locked_database_refused_is_not_left_in_storage(app, setti
         ):
             other.execute("BEGIN IMMEDIATE")
     assert not list(settings.MEDIA_ROOT.rglob("original*"))
+
+
+def test_an_original_is_removed_only_if_its_sender_died_without_recording_it(study, settings):
+    recorded, lost = add_file(study, b"{1", "taps.json", "tapping", "P1"), uuid4()
+    stray = default_storage.save(f"{files.folder_of(lost)}/original", ContentFile(b"a face"))
+    with suppress(SystemExit), strays.arriving(lost), strays.arriving(recorded.id):
+        strays.remove_strays()
+        assert default_storage.exists(stray)
+        raise SystemExit
+    strays.remove_strays()
+    assert not default_storage.exists(stray)
+    assert default_storage.exists(recorded.file.name)
+    assert not list(settings.SCRATCH_ROOT.iterdir())
 
 
 def test_a_long_job_keeps_its_scratch_folder(study, monkeypatch):

@@ -86,7 +86,7 @@ def test_two_reads_are_independent_and_a_third_settles_them(study, readers, make
         response = founder.get(page)
         assert not response.context.get("history")
         assert "telling" not in response.text
-        assert "<code>uneven" not in response.text
+        assert "<dd>uneven" not in response.text
 
     record_verdict(case, second, "fading")
     assert (case.state, case.decision) == ("waiting", None)
@@ -94,7 +94,7 @@ def test_two_reads_are_independent_and_a_third_settles_them(study, readers, make
     record_verdict(case, third, "uneven")
     assert (case.state, case.decision) == ("reviewed", "uneven")
     assert "telling" in founder.get(url("case", study, case)).text
-    assert "<code>uneven" in founder.get(url("log", study)).text
+    assert "<dd>uneven" in founder.get(url("log", study)).text
 
 
 def test_an_expert_asks_for_a_second_opinion(study, readers, make_case):

@@ -112,6 +112,7 @@ def test_a_rehearsal_has_no_results_and_is_never_stored(study, cast, vowel):
 def test_watchers_are_limited_and_a_dead_one_gives_up_its_place(cast, settings, monkeypatch):
     settings.LIVE_WATCHERS = 1
     monkeypatch.setattr(watching, "WAIT_FOR_A_PLACE_S", 0.2)
+    wait_for(lambda: not watchers())  # An earlier test's may still be on its way out.
     first = begin(cast.coordinator)
     (watcher,) = wait_for(watchers)
     seen(begin(cast.coordinator), "busy")

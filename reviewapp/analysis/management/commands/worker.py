@@ -1,7 +1,5 @@
-import logging
 import os
 from argparse import ArgumentParser
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from threading import Event, Lock, Thread
@@ -16,17 +14,15 @@ from django.db import DatabaseError, close_old_connections
 from reviewapp.accounts.digests import send_digests
 from reviewapp.analysis import broker, jobs, presence
 from reviewapp.analysis.broker import WAKE_TASK, app
-from reviewapp.analysis.files import clear_abandoned_scratch
 from reviewapp.analysis.work import drain
 from reviewapp.audit.witness import keep_checkpoint
 from reviewapp.logs import keep_private
+from reviewapp.operations.chores import ON_EVERY_HOST, Chore, do_each
 from reviewapp.operations.statistics import keep_statistics
-from reviewapp.uploads import transfer
 
 SWEEPS_PER_LEASE = 6
 BACKGROUND_NICENESS = 10
 
-logger = logging.getLogger(__name__)
 stopping = Event()
 working = Lock()
 
@@ -56,23 +52,17 @@ def sweep_until_stopped(lane: str) -> None:
         if not working.locked() and jobs.queued_in(lane).exists():
             broker.wake(lane)
 
-    chores: list[Callable[[], object]] = [
+    chores: list[Chore] = [
         partial(presence.report, worker_id, lane),
         jobs.sweep,
         wake_if_idle,
-        clear_abandoned_scratch,
         keep_checkpoint,
         keep_statistics,
         send_digests,
-        transfer.expire,
+        *ON_EVERY_HOST,
     ]
     while not stopping.is_set():
-        for chore in chores:
-            try:
-                close_old_connections()
-                chore()
-            except Exception:
-                logger.exception("Part of the sweep failed, and will be tried again.")
+        do_each(chores)
         stopping.wait(settings.JOB_LEASE_S / SWEEPS_PER_LEASE)
     # Once its job is handed back, a worker has nothing to save. Celery would take seconds more.
     with working:
