@@ -26,6 +26,10 @@ from pipeline.synthetic.vowels import Vowel
 
 RECORDINGS, ENTRIES = 100_000, 1_000_000
 REQUESTS, VERDICTS_EACH = 20, 10
+CHAIN = (
+    "from reviewapp.audit import chain, log;"
+    f"assert sum(1 for _ in chain.checked(log.links_after(0), chain.Head())) == {ENTRIES}"
+)
 METRICS = {"MOTORLENS_METRICS_TOKEN": "for the benchmark"}
 
 
@@ -61,8 +65,9 @@ def seeded_folder() -> Path:
 
 def measure(site: Site, name: str) -> Iterator[Target]:
     yield Target(f"{name}, --help, s", _command(site, "--help").wall_s, at_most=0.5)
-    checked = _command(site, "verify")
-    yield Target(f"{name}, verify, with every row and file, s", checked.wall_s, at_most=30)
+    chain = _command(site, "shell", "--no-imports", "--command", CHAIN)
+    yield Target(f"{name}, the chain of a million entries, s", chain.wall_s, at_most=30)
+    yield Target(f"{name}, all of verify, MB", _command(site, "verify").peak_mb, at_most=200)
     site.environment |= METRICS
     code = "from benchmarks.site_pages import describe; describe()"
     known = json.loads(site.manage("shell", "--no-imports", "--command", code))

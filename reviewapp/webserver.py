@@ -1,5 +1,6 @@
 """gunicorn's configuration."""
 
+import gc
 import os
 import signal
 from threading import Thread
@@ -14,6 +15,14 @@ threads = 16  # An upload or a playing video holds one for as long as it lasts.
 graceful_timeout = 3
 loglevel = "warning"
 control_socket_disable = True
+
+
+def when_ready(server: object) -> None:
+    """Import every view before forking, and spare the collector from walking all that code."""
+    from django.urls import reverse
+
+    reverse("health")
+    gc.freeze()
 
 
 def post_worker_init(worker: object) -> None:

@@ -43,16 +43,17 @@ def recurrence_entropy(states: Floats) -> float:
     It is 0 for a periodic signal, and 1 where every time is as likely as any other.
     """
     starts = _sample(len(states) - LONGEST_PERIOD, RPDE_POINTS)
+    states = np.ascontiguousarray(states)  # Its rows are then gathered several times as fast.
     origins, left = states[starts], np.zeros(len(starts), bool)
     returns = np.zeros(LONGEST_PERIOD, int)
     for period in range(1, LONGEST_PERIOD + 1):
-        offsets = states[starts + period] - origins
+        offsets = states.take(starts + period, axis=0) - origins
         away = np.einsum("ij,ij->i", offsets, offsets) > RADIUS**2
         back = left & ~away
         left |= away
         if back.any():
             returns[period - 1] = back.sum()
-            starts, origins, left = starts[~back], origins[~back], left[~back]
+            starts, origins, left = starts[~back], origins.compress(~back, axis=0), left[~back]
     return _entropy(returns) if returns.any() else 1.0
 
 

@@ -54,9 +54,10 @@ def voice_report(sound: Sound) -> dict[str, float | None]:
     """
     voice = _to_praat(sound)
     if sound.rate_hz <= 2 * QUICK_RATE_HZ:
-        return _report(voice, _pitch(voice))
-    report = _report(voice, _pitch(_to_praat(sound.resampled(QUICK_RATE_HZ))))
-    full_band = _report(voice, _pitch(voice, SPARSE_STEP_S))
+        return _with_pulses(voice, _pitch(voice))
+    report = _with_pulses(voice, _pitch(_to_praat(sound.resampled(QUICK_RATE_HZ))))
+    no_pulses = call("Create empty PointProcess", "none", 0, voice.duration)
+    full_band = _report(voice, _pitch(voice, SPARSE_STEP_S), no_pulses)
     return report | {name: full_band[name] for name in HARMONICITY}
 
 
@@ -81,8 +82,13 @@ def _pitch(voice: parselmouth.Sound, step_s: float | None = None) -> parselmouth
     return voice.to_pitch_cc(step_s, FLOOR_HZ, pitch_ceiling=CEILING_HZ)
 
 
-def _report(voice: parselmouth.Sound, pitch: parselmouth.Pitch) -> dict[str, float | None]:
-    pulses = call([voice, pitch], "To PointProcess (cc)")
+def _with_pulses(voice: parselmouth.Sound, pitch: parselmouth.Pitch) -> dict[str, float | None]:
+    return _report(voice, pitch, call([voice, pitch], "To PointProcess (cc)"))
+
+
+def _report(
+    voice: parselmouth.Sound, pitch: parselmouth.Pitch, pulses: parselmouth.Data
+) -> dict[str, float | None]:
     limits = PERIOD_FACTOR, AMPLITUDE_FACTOR, SILENCE_THRESHOLD, VOICING_THRESHOLD
     report = call([voice, pitch, pulses], "Voice report", 0, 0, FLOOR_HZ, CEILING_HZ, *limits)
     values = dict(re.findall(r"^ +(.+?): ([^\s%]+)", report, re.MULTILINE))
