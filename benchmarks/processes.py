@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -33,18 +33,22 @@ def cost_of(*command: str | Path) -> Cost:
     """Run a command on two cores. Linux only."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     start, peak = time.perf_counter(), 0.0
-    with subprocess.Popen(
-        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as process:
+    with (
+        TemporaryFile("w+") as errors,
+        subprocess.Popen(
+            command, cwd=ROOT, stdout=subprocess.PIPE, stderr=errors, text=True
+        ) as process,
+    ):
         assert process.stdout
         with ThreadPoolExecutor(1) as pool:
             reading = pool.submit(process.stdout.read)
             while not wait([reading], timeout=0.05).done:
                 peak = max(peak, peak_mb(process.pid))
         _, status, usage = os.wait4(process.pid, 0)
-    wall_s = time.perf_counter() - start
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+        wall_s = time.perf_counter() - start
+        if status:
+            errors.seek(0)
+            raise RuntimeError(f"{command} failed: {errors.read()[-1000:]}")
     return Cost(wall_s, usage.ru_utime + usage.ru_stime, peak, reading.result())
 
 

@@ -54,7 +54,7 @@ def _links(records: Iterable[Any]) -> Iterator[Link]:
         for record in records:
             said = [record.get(name) or "" for name in Content._fields]
             content = Content(*said) if any(said) else None
-            link = Link(int(record["number"]), *(record[name] for name in PLACE[1:]), content)  # type: ignore[call-arg]
+            link = Link(int(str(record["number"])), *(record[name] for name in PLACE[1:]), content)  # type: ignore[call-arg]
             if content and content.digest != link.content_digest:
                 raise FaultError(f"entry {link.number}", "has been changed")
             yield link

@@ -11,8 +11,11 @@ from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from pipeline.errors import InputError
+from reviewapp.rows import Document
 
 FILE = "file"
 ROWS_AT_ONCE = 2000
@@ -62,14 +65,24 @@ def copy_tables(source: str, target: str) -> None:
         for model in models:
             fields: Any = model._meta.concrete_fields
             names = ", ".join(database.ops.quote_name(field.column) for field in fields)
-            places = ", ".join(["%s"] * len(fields))
-            insert = f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES ({places})'
-            rows = model._base_manager.using(source).values_list(*(f.attname for f in fields))
-            prepared = (
-                [f.get_db_prep_save(value, database) for f, value in zip(fields, row, strict=True)]
-                for row in rows.iterator(ROWS_AT_ONCE)
-            )
-            while batch := list(islice(prepared, ROWS_AT_ONCE)):
-                cursor.executemany(insert, batch)
+            table, rows = f'"{model._meta.db_table}" ({names})', _rows(model, source, database)
+            if database.vendor == "postgresql":
+                with database.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                    for row in rows:
+                        copy.write_row(row)
+            else:
+                insert = f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(fields))})"
+                while batch := list(islice(rows, ROWS_AT_ONCE)):
+                    cursor.executemany(insert, batch)
         for statement in database.ops.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
+
+
+def _rows(model: Any, source: str, target: Any) -> Iterator[list[Any]]:
+    """Documents go as the very text that the log has sealed."""
+    text = TextField()
+    fields = model._meta.concrete_fields
+    columns = [Cast(f.name, text) if type(f) is Document else f.attname for f in fields]
+    savers = [(text if type(f) is Document else f).get_db_prep_save for f in fields]
+    for row in model._base_manager.using(source).values_list(*columns).iterator(ROWS_AT_ONCE):
+        yield [save(value, target) for save, value in zip(savers, row, strict=True)]

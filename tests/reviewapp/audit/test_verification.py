@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import InputError
@@ -205,6 +205,7 @@ def test_an_export_verifies_elsewhere_and_shows_no_other_study(form, case, study
     st.sampled_from(["{", "number,study,content_digest,previous_hash,hash\n", '{"number":1,']),
     st.text(),
 )
+@example('{"number":', "Infinity}")
 def test_no_text_passes_for_a_log_or_a_checkpoint_or_crashes_their_readers(start, rest):
     with pytest.raises((InputError, FaultError)):
         check_export(io.StringIO(start + rest), [])
