@@ -19,6 +19,7 @@ from pipeline.types import Floats
 
 SURVEY_EVERY_S = 1.0
 SEARCH_EVERY_S = 0.2
+PATIENCE = 0.25
 LOOKS_KEPT = 30
 LIKENESS_MARGIN = 0.1
 PIECE_FRAMES = 256
@@ -62,7 +63,7 @@ class Tracker:
         self._looks: deque[Floats] = deque(maxlen=LOOKS_KEPT)
         self._first_looks: list[Floats] = []
         self._others_looks: deque[Floats] = deque(maxlen=LOOKS_KEPT)
-        self._looked_s = -np.inf
+        self._looked_s, self._seen_s = -np.inf, np.inf
         self._search = Search(target)
         self._changes = Changes()
         self._seat: Region | None = None
@@ -96,16 +97,22 @@ class Tracker:
             followed = self._target.locate(frame, self._last)
 
         sighting, others = followed, 0
-        interval_s = SURVEY_EVERY_S if followed else 0 if self._following else SEARCH_EVERY_S
+        interval_s = SURVEY_EVERY_S if followed else self._search_interval_s(frame)
         if sudden or frame.time_s - self._looked_s >= interval_s:
             self._looked_s = frame.time_s
             people = self._search.people(frame, [followed] if followed else [], self._last)
             sighting, others = self._choose(frame, people, trusted=bool(followed) and not sudden)
 
         self._following = sighting is not None
-        self._last = sighting.region if sighting else self._last
+        if sighting:
+            self._last, self._seen_s = sighting.region, frame.time_s
         continuous = sighting is not None and sighting is followed
         return Step(frame.time_s, sighting, continuous, change, others)
+
+    def _search_interval_s(self, frame: Frame) -> float:
+        """The longer someone has been gone, the less often they are looked for."""
+        patient_s = min(PATIENCE * (frame.time_s - self._seen_s), SURVEY_EVERY_S)
+        return 0 if self._following else max(SEARCH_EVERY_S, patient_s)
 
     def _choose(
         self, frame: Frame, people: list[Sighting], *, trusted: bool
