@@ -51,7 +51,7 @@ function steer() {
   const now = media.currentTime;
   if (loop && (now >= loop.end_s || media.ended)) {
     media.currentTime = loop.start_s;
-    media.play();
+    media.play().catch(console.warn);
   } else if (!loop && highlighting.value && reel.length) {
     const part = reel.find(({ end_s }) => now < end_s);
     if (!part) return media.pause();
@@ -72,7 +72,7 @@ const ACTIONS = {
   play(media) {
     if (!media.paused) return media.pause();
     if (highlighting.value && !loop && media.currentTime >= reel.at(-1)?.end_s) media.currentTime = 0;
-    media.play();
+    media.play().catch(console.warn);
   },
   back: (media) => (media.currentTime -= 1),
   forward: (media) => (media.currentTime += 1),

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import pytest
 from django.urls import reverse
 
@@ -8,10 +10,9 @@ from tests.reviewapp.conftest import browser_of, run_jobs, url
 
 
 @pytest.fixture
-def demo(app, monkeypatch):
-    for kind in set(ASSESSMENTS) - {"tapping"}:
-        monkeypatch.delitem(ASSESSMENTS, kind)
-    return load_demo()
+def demo(app):
+    with patch.dict(ASSESSMENTS, {"tapping": ASSESSMENTS["tapping"]}, clear=True):
+        yield load_demo()
 
 
 def test_loading_only_queues_work_and_does_so_once(demo, cast):

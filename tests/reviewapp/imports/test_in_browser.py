@@ -46,6 +46,7 @@ def folder(tmp_path):
 
 
 def drop(page, path):
+    page.wait_for_load_state()
     mouse = page.context.new_cdp_session(page)
     data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
     for step in ("dragEnter", "dragOver", "drop"):

@@ -67,7 +67,9 @@ def age(path, seconds):
 
 
 def watchers():
-    return [p for p in psutil.Process().children() if "reviewapp.live.watcher" in p.cmdline()]
+    processes = psutil.process_iter(["ppid", "cmdline"], ad_value=[])  # A zombie has no command.
+    mine = (p for p in processes if p.info["ppid"] == os.getpid())
+    return [p for p in mine if "reviewapp.live.watcher" in p.info["cmdline"]]
 
 
 def test_whoever_recorded_gives_an_assisted_verdict(study, cast, vowel):
