@@ -2,20 +2,16 @@
 
 import csv
 import json
-import os
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-import django
 import xlsxwriter
+from django.conf import settings
 
-from benchmarks.processes import ROOT
+from benchmarks.servers import in_new_site
 from benchmarks.targets import Target
 
 if TYPE_CHECKING:
@@ -28,20 +24,13 @@ SIZES = {f"site/{row // 2:04}/IMG_{row % 2}.MOV": 10**8 + row // 2 for row in ra
 
 
 def run() -> Iterator[Target]:
-    with TemporaryDirectory() as home:
-        settings = {"DJANGO_SETTINGS_MODULE": "reviewapp.settings", "DATABASE_URL": ""}
-        output = subprocess.check_output(
-            [sys.executable, "-m", "benchmarks.import_speed"],
-            cwd=ROOT,
-            env=os.environ | settings | {"MOTORLENS_HOME": home},
-        )
-    for name, seconds in json.loads(output).items():
+    for name, seconds in in_new_site(__name__, "time_previews").items():
         yield Target(f"preview of {ROWS:,} rows of {name}, seconds", seconds, at_most=3)
 
 
-def main(home: Path) -> None:
-    django.setup()
-    member = _study_with_half()
+def time_previews() -> None:
+    """Run inside the site."""
+    home, member = settings.HOME, _study_with_half()
     sheets = {"CSV": _csv(home / "cohort.csv"), "xlsx with formatted zeros": _xlsx(home / "c.xlsx")}
     print(json.dumps({name: _preview_s(member, sheet) for name, sheet in sheets.items()}))
 
@@ -119,7 +108,3 @@ def _xlsx(path: Path) -> Path:
             sheet.write(row, 0, code, padded)
             sheet.write_row(row, 1, rest)
     return path
-
-
-if __name__ == "__main__":
-    main(Path(os.environ["MOTORLENS_HOME"]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import fmean
 
-from benchmarks.processes import in_new_site
+from benchmarks.servers import in_new_site
 from benchmarks.targets import Target
 
 PEOPLE, DURATION_S, SHUFFLES = 24, 40, 8

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from benchmarks.processes import in_new_site
+from benchmarks.servers import in_new_site
 from benchmarks.targets import Target
 
 RECORDINGS, PEOPLE, DURATION_S = 214, 84, 150

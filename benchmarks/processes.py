@@ -1,6 +1,5 @@
 """What a whole process costs, from start to exit."""
 
-import json
 import os
 import re
 import subprocess
@@ -9,8 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any
+from tempfile import TemporaryFile
 
 ROOT = Path(__file__).resolve().parent.parent
 PEER_PYTHON = ROOT / ".venv-peer" / "bin" / "python"
@@ -50,15 +48,6 @@ def cost_of(*command: str | Path) -> Cost:
             errors.seek(0)
             raise RuntimeError(f"{command} failed: {errors.read()[-1000:]}")
     return Cost(wall_s, usage.ru_utime + usage.ru_stime, peak, reading.result())
-
-
-def in_new_site(module: str, function: str, *arguments: int) -> Any:
-    """Call a function inside an empty installation, and return the JSON that it prints."""
-    code = f"from {module} import {function}; {function}(*{arguments})"
-    command = [sys.executable, "manage.py", "shell", "--no-imports", "--command", code]
-    with TemporaryDirectory() as home:
-        own = {"MOTORLENS_HOME": home, "DATABASE_URL": "", "REDIS_URL": ""}
-        return json.loads(subprocess.check_output(command, cwd=ROOT, env=os.environ | own))
 
 
 def peak_mb(pid: int) -> float:

@@ -1,5 +1,6 @@
 """Real servers for the tests and the benchmarks, each on loopback and in a folder of its own."""
 
+import json
 import os
 import re
 import shutil
@@ -195,3 +196,10 @@ class Site:
             return [tuple(v.hex if isinstance(v, UUID) else v for v in row) for row in rows]
         with closing(sqlite3.connect(self.home / "motorlens.sqlite3")) as database:
             return database.execute(query).fetchall()
+
+
+def in_new_site(module: str, function: str, *arguments: int) -> Any:
+    """Call a function inside an empty installation, and return the JSON that it prints."""
+    code = f"from {module} import {function}; {function}(*{arguments})"
+    with TemporaryDirectory() as folder:
+        return json.loads(Site(Path(folder)).manage("shell", "--no-imports", "--command", code))
