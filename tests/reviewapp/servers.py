@@ -27,6 +27,11 @@ class Site(servers.Site):
             self.environment["REDIS_URL"] = f"{os.environ['TEST_REDIS_URL'][:-1]}{own % 16}"
 
 
+def decoders_of(worker):
+    """By their command line: freezing a child that has not yet run its own freezes the worker."""
+    return [child for child in worker.children() if "reviewapp.analysis.child" in child.cmdline()]
+
+
 @pytest.fixture
 def site(tmp_path):
     with Site(tmp_path) as site:

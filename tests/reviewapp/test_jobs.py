@@ -19,15 +19,12 @@ from reviewapp.analysis.models import Job, Measurement
 from reviewapp.audit.models import Entry
 from reviewapp.review.models import Case
 from tests.reviewapp.conftest import browser_of, run_jobs, upload, url
+from tests.reviewapp.servers import decoders_of
 from tests.reviewapp.stations import add_file
 
 
 def expire_leases():
     Job.objects.update(lease_expires_at=timezone.now() - timedelta(seconds=1))
-
-
-def decoders():
-    return [p for p in psutil.Process().children() if "reviewapp.analysis.child" in p.cmdline()]
 
 
 def test_a_prediction_does_not_wait_for_the_playback_copy(study, cast, settings):
@@ -179,7 +176,7 @@ def test_one_child_serves_job_after_job(study):
     for _ in range(2):
         upload(study)
         work.drain("analysis", Event())
-        children += decoders()
+        children += decoders_of(psutil.Process())
     assert children[0] == children[1]
 
 

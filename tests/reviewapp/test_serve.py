@@ -14,6 +14,7 @@ from pipeline.synthetic.recordings import render_tics
 from reviewapp.studies.models import Study
 from reviewapp.studies.setup import create_study
 from tests.reviewapp.browser import found_a_study, go, press
+from tests.reviewapp.servers import decoders_of
 from tests.reviewapp.stations import add_file
 
 ANALYSIS_JOB = "SELECT state, attempts FROM analysis_job WHERE task = 'analysis'"
@@ -103,7 +104,7 @@ def add_clip(path):
 
 def frozen_decoder(site):
     """Catch the analysis in mid-job, and hold it there."""
-    (decoder,) = wait_for(lambda: site.worker("analysis").children())
+    (decoder,) = wait_for(lambda: decoders_of(site.worker("analysis")))
     decoder.suspend()
     assert site.sql(ANALYSIS_JOB) == [("running", 1)]
     return decoder
