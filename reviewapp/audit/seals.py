@@ -26,12 +26,17 @@ def seals_of(rows: models.QuerySet[Any]) -> Iterator[tuple[str, str]]:
     Empty values are left out, so a later release can add a field without breaking old seals.
     """
     columns, label = _columns(rows.model), rows.model._meta.label_lower
+    links = [field.name for field in rows.model._meta.many_to_many]
     for values in rows.values_list(*columns.values()):
         filled = {
             name: value.isoformat(timespec="microseconds") if type(value) is datetime else value
             for name, value in zip(columns, values, strict=True)
             if value is not None and value is not False and value != ""
         }
+        for name in links:
+            linked = rows.model._default_manager.filter(id=filled["id"]).values_list(Hex(name))
+            if ids := sorted(each for (each,) in linked if each):
+                filled[name] = ids
         yield f"{label}:{filled['id']}", digest(canonical(filled))
 
 

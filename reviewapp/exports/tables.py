@@ -32,7 +32,7 @@ PERSON = {
     "age": "In years",
     "sex": "female, male or other",
     "height_cm": "In centimetres",
-    "matched_pair": "Shared by a patient and their matched control",
+    "matched_pair": "Shared by a patient and their matched control, or the partner's code",
     "reference": "The diagnosis that was made without MotorLens",
     "withdrawn": "1 if the participant has withdrawn, and what was collected is kept",
 }

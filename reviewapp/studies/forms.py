@@ -106,5 +106,5 @@ class ParticipantForm(forms.ModelForm):  # type: ignore[type-arg]
         fields = ["code", "age", "sex", "height_cm", "matched_pair", "reference"]
         help_texts = {
             "code": "A pseudonym, never a name.",
-            "matched_pair": "Give a patient and their matched control the same value.",
+            "matched_pair": "A value that both partners share, or the partner's code.",
         }

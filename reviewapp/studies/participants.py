@@ -4,6 +4,7 @@ from pipeline.errors import InputError
 from reviewapp.accounts.models import User
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
+from reviewapp.studies.codes import pair_names
 from reviewapp.studies.models import Participant, Study
 from reviewapp.studies.withdrawal import WITHDRAWN, check_open
 
@@ -56,6 +57,12 @@ def with_code(study: Study, code: str, reference: str) -> Participant:
 
 def find(study: Study, code: str) -> Participant | None:
     return study.participants.filter(key=Participant.key_of(code), is_erased=False).first()
+
+
+def pairs_in(study: Study) -> dict[str, str]:
+    """The name of each participant's matched pair, by their key, for those who have one."""
+    people = study.participants.filter(is_erased=False)
+    return pair_names(dict(people.values_list("key", "matched_pair")))
 
 
 def _values(participant: Participant) -> dict[str, object]:

@@ -20,7 +20,8 @@ from reviewapp.assessments import ASSESSMENTS
 from reviewapp.comparison.cohort import TRUE_LABEL, open_to
 from reviewapp.review.models import Case
 from reviewapp.review.triage import Reason
-from reviewapp.studies.models import Member, Participant
+from reviewapp.studies.models import Member, Participant, Study
+from reviewapp.studies.participants import pairs_in
 from reviewapp.training.models import ModelVersion
 
 MOST_RECORDINGS = 5000
@@ -46,11 +47,15 @@ def teaching_cases(
 
 
 def as_json(
-    cases: Collection[Case], current: ModelVersion | None, folder: Path, heartbeat: Progress
+    study: Study,
+    cases: Collection[Case],
+    current: ModelVersion | None,
+    folder: Path,
+    heartbeat: Progress,
 ) -> list[tuple[dict[str, Any], str]]:
     """Each case's example, and the path of its measurement, for the child process."""
     known = set(current.fitted_on.values_list("id", flat=True)) if current else set()
-    marks = newest_marks(cases)
+    marks, pairs = newest_marks(cases), pairs_in(study)
     rows = []
     for case in cases:
         heartbeat(0)
@@ -58,7 +63,7 @@ def as_json(
         example = Example(
             person=person.id.hex,
             label=truth if truth in ASSESSMENTS[case.kind].labels else None,
-            pair=Participant.key_of(person.matched_pair),
+            pair=pairs.get(person.key, ""),
             weight=_weight(case),
             age=person.age,
             known_to_current=person.id in known,

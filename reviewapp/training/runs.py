@@ -49,7 +49,8 @@ def perform_training(job: Job, folder: Path, heartbeat: Progress) -> None:
     # A part that is kept must be new to everyone here, or the held-out figures would flatter it.
     base = current if current and current.imported else None
     cases = cohort.teaching_cases(member, kind)
-    (folder / EXAMPLES).write_text(json.dumps(cohort.as_json(cases, current, folder, heartbeat)))
+    examples = cohort.as_json(study, cases, current, folder, heartbeat)
+    (folder / EXAMPLES).write_text(json.dumps(examples))
     answer = run_child(
         job.task,
         ASSESSMENTS[kind],
@@ -89,7 +90,8 @@ def perform_trial(job: Job, folder: Path, heartbeat: Progress) -> None:
     cases = cohort.teaching_cases(
         asker(job), kind, unknown_to=list(filter(None, [version, current]))
     )
-    (folder / EXAMPLES).write_text(json.dumps(cohort.as_json(cases, None, folder, heartbeat)))
+    examples = cohort.as_json(job.study, cases, None, folder, heartbeat)
+    (folder / EXAMPLES).write_text(json.dumps(examples))
     figures = run_child(
         job.task,
         version.assessment,

@@ -22,6 +22,7 @@ from reviewapp.rows import Row, SealedRow
 from reviewapp.studies.models import Bar, Participant, Withdrawal
 from reviewapp.studies.withdrawal import bar_digest
 from reviewapp.uploads.models import Upload
+from reviewapp.withdrawals.codes import keys_of, rename_pair
 
 # The rows stay, since verdicts and the log refer to them, but these fields and the salt do not.
 BLANKS: dict[type[SealedRow], str] = {
@@ -42,7 +43,9 @@ def blank_everything(
 ) -> tuple[list[SealedRow], list[SealedRow], dict[str, int]]:
     """Inside `log.writing()`: the rows written, those removed, and the counts for the receipt."""
     study, recordings = participant.study, participant.recordings.all()
-    barred = [participant.key, *recordings.values_list("fingerprint", flat=True)]
+    keys = keys_of(participant)
+    renamed = rename_pair(participant, keys)
+    barred = [*keys, *recordings.values_list("fingerprint", flat=True)]
     bars = Bar.objects.bulk_create(Bar(study=study, digest=bar_digest(study, b)) for b in barred)
 
     verdicts = Verdict.objects.filter(case__participant=participant)
@@ -75,7 +78,7 @@ def blank_everything(
     counts = {
         name: len(each) for name, each in rows.items() if name not in ("participants", "cases")
     }
-    return [*all_of(blanked), *bars], all_of(removed), counts
+    return [*all_of(blanked), *bars, *renamed], all_of(removed), counts
 
 
 def perform_erasure(job: Job, folder: Path, heartbeat: Progress) -> None:

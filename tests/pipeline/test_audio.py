@@ -95,6 +95,15 @@ def test_truncation_and_a_low_rate_are_findings(tmp_path):
     assert codes(path) == ["truncated"]
 
 
+@pytest.mark.parametrize(("suffix", "codec"), [("ogg", "libopus"), ("aiff", "pcm_s16be")])
+def test_truncation_is_seen_in_other_sound_files(tmp_path, suffix, codec):
+    path = tmp_path / f"tone.{suffix}"
+    write_sound(tone(48_000, 5), path, codec)
+    assert codes(path) == []
+    path.write_bytes(path.read_bytes()[:-1001])
+    assert codes(path) == ["truncated"]
+
+
 def test_bad_files_are_refused_with_the_cause(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_SOUND_DURATION_S", 2)
     (tmp_path / "not_media.wav").write_text("These are my notes.")

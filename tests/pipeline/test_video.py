@@ -105,6 +105,25 @@ def test_a_truncated_file_is_reported(tmp_path, name, codec):
     assert 0 < video.duration_s < 5.9
 
 
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [
+        ("clip.flv", "libx264"),
+        ("clip.ogv", "libvpx"),
+        ("clip.mpg", "mpeg1video"),
+        ("clip.vob", "mpeg2video"),
+        ("clip.mxf", "mpeg2video"),
+        ("clip.dv", "dvvideo"),
+    ],
+)
+def test_truncation_is_seen_in_rarer_containers(tmp_path, name, codec):
+    pictures = [each.repeat(12, 0).repeat(12, 1)[:, :720] for each in videos.counting(1)]
+    path = videos.write(tmp_path / name, pictures, codec)
+    assert videos.read(path)[0].findings() == []
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 4 // 5 + 77])
+    assert [finding.code for finding in videos.read(path)[0].findings()] == ["truncated"]
+
+
 def test_a_file_that_lost_its_index_is_refused_as_truncated(tmp_path):
     path = videos.write(tmp_path / "clip.mp4", videos.counting(4))
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])

@@ -56,7 +56,7 @@ def test_a_bad_file_fails_alone_and_by_name(trouble, code, attempts, study, sett
     job = bad.analysis_job
     assert (job.state, job.error_code, job.attempts) == ("failed", code, attempts)
     assert Case.objects.get().recording == good
-    assert len(decoders()) == 1
+    assert len(decoders_of(psutil.Process())) == 1
 
 
 def test_a_failure_is_shown_and_can_be_retried(study, cast):
@@ -186,7 +186,7 @@ def test_shutting_down_hands_the_job_back_at_no_cost(study):
     stopping.set()
     work.perform(jobs.claim("analysis"), stopping)
     assert (recording.analysis_job.state, recording.analysis_job.attempts) == ("queued", 0)
-    assert not decoders()
+    assert not decoders_of(psutil.Process())
 
 
 @pytest.mark.skipif(os.environ.get("TEST_REDIS_URL") is not None, reason="the broker is Redis")

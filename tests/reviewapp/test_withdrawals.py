@@ -12,7 +12,7 @@ from reviewapp.assessments import ASSESSMENTS
 from reviewapp.audit.verification import verify
 from reviewapp.review.blinding import open_to
 from reviewapp.review.verdicts import record_verdict
-from reviewapp.studies.models import Study
+from reviewapp.studies.models import Participant, Study
 from reviewapp.studies.participants import enrol, save_participant
 from reviewapp.studies.setup import change_settings, create_study
 from reviewapp.uploads import transfer
@@ -69,6 +69,35 @@ def test_erasing_names_the_exports_bars_a_return_and_breaks_no_page(study, cast,
             assert b"zebra" not in founder.get(address, follow=True).getvalue().lower(), name
 
 
+def test_an_erasure_bars_earlier_codes_unless_they_are_now_someone_elses(study, cast):
+    participant = enrol(study, "First", "", None)
+    for participant.code in ("Second", "Third"):
+        save_participant(participant, None)
+    enrol(study, "Second", "", None)
+    withdraw(participant, cast.founder.user, erase=True)
+    upload(study, code="Second")
+    with pytest.raises(InputError, match="withdrawn"):
+        upload(study, code="first")
+
+
+@pytest.mark.parametrize(
+    ("written", "left"),
+    [
+        ({"P": "C1", "C1": "p", "C2": "P", "X": ""}, ["renamed", "renamed", ""]),
+        ({"P": "", "C": "P"}, ["renamed"]),
+        ({"P": "A", "C": "A"}, ["A"]),
+        ({"2": "1", "1": "1", "3": "2", "4": "2"}, ["1", "2", "2"]),
+    ],
+)
+def test_an_erasure_renames_only_a_pair_that_is_named_after_them(written, left, study, cast):
+    people = [Participant(study=study, code=code, matched_pair=p) for code, p in written.items()]
+    for each in people:
+        save_participant(each, None)
+    withdraw(people[0], cast.founder.user, erase=True)
+    pairs = [study.participants.get(id=each.id).matched_pair for each in people[1:]]
+    assert pairs == [each.replace("renamed", f"Pair {people[0].short_id}") for each in left]
+
+
 def test_an_erasure_that_failed_is_shown_with_the_cohort_until_it_is_retried(study, cast):
     withdraw(enrol(study, "P", "", None), cast.founder.user, erase=True)
     jobs.fail(job := jobs.claim("study"), InputError("busy", "Too busy."))
@@ -99,9 +128,11 @@ def live_and_be_erased():
         record_verdict(recording.case, member, "slow", f"{name}'s note " * 300)
         half = transfer.begin(member, 99, {"filename": name, "kind": "tapping", "code": name})
         transfer.append(half, 0, [name.encode()])
-    receipt = withdraw(
-        study.participants.get(code__endswith="zebra"), member.user, erase=True
-    ).receipt
+    zebra, partner = (study.participants.get(code__endswith=end) for end in ("zebra", "-199"))
+    zebra.matched_pair, partner.matched_pair = partner.code, zebra.code.upper()
+    for each in (zebra, partner):
+        save_participant(each, member.user)
+    receipt = withdraw(zebra, member.user, erase=True).receipt
     run_jobs()
     print(receipt["erased"]["notes"], Job.objects.get(task="erasure").state, verify().problem)
 

@@ -12,6 +12,7 @@ from reviewapp.analysis.models import Job, Prediction
 from reviewapp.annotations.revisions import revise
 from reviewapp.assessments import ASSESSMENTS
 from reviewapp.audit.models import Entry
+from reviewapp.audit.verification import verify
 from reviewapp.review import routing
 from reviewapp.review.corrections import correct_measurement
 from reviewapp.review.models import Case
@@ -176,9 +177,19 @@ def test_truth_is_a_reference_or_a_decision_and_weighs_as_it_was_selected(study,
     make_case(confidence=0.99), make_case(confidence=0.5), read(reference="other")
     cases = cohort.teaching_cases(cast.coordinator, "tapping")
     with scratch_folder() as folder:
-        rows = cohort.as_json(cases, None, folder, lambda share: None)
+        rows = cohort.as_json(cases[0].study, cases, None, folder, lambda share: None)
     found = [(example["label"], example["weight"]) for example, _ in rows]
     assert dict(zip(cases, found, strict=True)) == expected
+
+
+@pytest.mark.tampers
+def test_who_a_model_was_fitted_on_is_sealed(study, cast):
+    add_voices(study, range(20))
+    post(cast.coordinator, "start_model_job", kind="voice")
+    version = study.model_versions.get()
+    assert verify().problem is None
+    version.fitted_on.remove(version.fitted_on.first())
+    assert verify().bad_item == f"model version {version.id.hex}"
 
 
 def test_no_figure_unblinds_an_expert_who_is_also_a_coordinator(study, cast):
