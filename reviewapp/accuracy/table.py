@@ -1,20 +1,22 @@
 """One assessment's cases in a study, as the table that every figure and every list comes from."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import BigIntegerField, F
+from django.db.models import BigIntegerField, Expression, F, QuerySet
 from django.db.models.functions import Cast, Coalesce
 from numpy.typing import NDArray
 
 from models.evaluation.hybrid import OTHER_CODE, Outcomes, label_codes
 from pipeline.types import Bools, Floats, Ints
 from reviewapp.assessments.base import Assessment
-from reviewapp.audit.memo import until_changed
+from reviewapp.audit.memo import REMEMBERED, until_changed
+from reviewapp.audit.mirror import Arrays, Mirror, Numbering
 from reviewapp.columns import Columns, coded
 from reviewapp.review.models import REASONS, Case
 from reviewapp.review.triage import CONFIDENT, Reason
@@ -63,66 +65,94 @@ class Table:
         return np.fromiter(map(set(ids).__contains__, self.ids), bool)
 
 
+class _Source:
+    """The cases and their participants, read with no join."""
+
+    def __init__(self, study: Study, assessment: Assessment) -> None:
+        self._labels = label_codes(list(assessment.labels))
+        self._persons, self._versions, self._lock = Numbering(), Numbering(), Lock()
+        self._cases = Mirror(study.id, study.cases.filter(kind=assessment.kind), self._of_cases)
+        self._people = Mirror(study.id, study.participants.all(), self._of_people)
+
+    def read(self) -> tuple[Arrays, list[str]]:
+        """Each case beside its participant, oldest first, and the names of the versions."""
+        with self._lock:
+            cases = self._cases.refreshed()
+            people = self._people.refreshed()  # Second, so that it has every case's participant.
+            row_of, versions = np.zeros(len(self._persons), int), list(self._versions)
+        row_of[people["person"]] = np.arange(len(people["person"]))
+        order = np.argsort(cases["created_at"], kind="stable")
+        theirs = row_of[cases["person"][order]]
+        joined = {name: people[name][theirs] for name in people.keys() - cases.keys()}
+        return joined | {name: column[order] for name, column in cases.items()}, versions
+
+    def _of_cases(self, rows: QuerySet[Case]) -> Arrays:
+        numbers: dict[str, Expression] = {
+            **{name: coded(name, _numbered(CHOICES[name])) for name in ("state", "reason", "mode")},
+            **{name: coded(name, self._labels, OTHER_CODE) for name in ("predicted", "answer")},
+            **{name: coded(name, {True: 1}, 0) for name in ("signed", "fitted")},
+            **{name: _whole(name, PARTS) for name in ("confidence", "risk", "draw", "peak_rate")},
+        }
+        found = Columns(rows, "id", "created_at", "participant", "model_version", **numbers)
+        times = np.array(found.texts("created_at"), bytes)
+        return {name: found.integers(name) for name in numbers} | {
+            "id": np.array(found.texts("id"), object),
+            "created_at": times,
+            "day": times.astype(f"S{len('2000-01-01')}").astype("datetime64[D]"),
+            "person": self._persons.of(found.texts("participant")),
+            "version": self._versions.of(found.texts("model_version")),
+        }
+
+    def _of_people(self, rows: QuerySet[Participant]) -> Arrays:
+        numbers: dict[str, Expression] = {
+            "reference": coded("reference", self._labels, OTHER_CODE),
+            "sex": coded("sex", _numbered(CHOICES["sex"])),
+            "age": _whole("age"),
+            "withdrawn": coded("withdrawn_at", {None: 0}, 1),
+        }
+        found = Columns(rows, "id", **numbers)
+        ids = np.array(found.texts("id"), object)
+        columns = {name: found.integers(name) for name in numbers}
+        return columns | {"id": ids, "person": self._persons.of(ids)}
+
+
+_source_of = lru_cache(REMEMBERED)(_Source)
+
+
 @until_changed
 def read_table(study: Study, assessment: Assessment) -> Table:
-    """In two queries, with no join."""
-    labels = label_codes(list(assessment.labels))
-    cases = Columns(
-        study.cases.filter(kind=assessment.kind),
-        *("id", "created_at", "participant", "model_version"),
-        **{name: coded(name, _numbered(CHOICES[name])) for name in ("state", "reason", "mode")},
-        **{name: coded(name, labels, OTHER_CODE) for name in ("predicted", "answer")},
-        **{name: coded(name, {True: 1}, 0) for name in ("signed", "fitted")},
-        **{name: _whole(name, PARTS) for name in ("confidence", "risk", "draw", "peak_rate")},
-    )
-    people = Columns(  # Second, so that it has the participant of a case that arrived in between.
-        study.participants.all(),
-        "id",
-        reference=coded("reference", labels, OTHER_CODE),
-        sex=coded("sex", _numbered(CHOICES["sex"])),
-        age=_whole("age"),
-        withdrawn=coded("withdrawn_at", {None: 0}, 1),
-    )
-    times = np.array(cases.texts("created_at"), bytes)
-    order = np.argsort(times, kind="stable")
-    person = _looked_up(cases.texts("participant"), _numbered(people.texts("id")))[order]
-    versions: defaultdict[str, int] = defaultdict(count().__next__)
-    version = Category(_looked_up(cases.texts("model_version"), versions)[order], list(versions))
-
-    def column(name: str) -> Ints:
-        return cases.integers(name)[order]
-
-    state, reason, mode = (Category(column(n), CHOICES[n]) for n in ("state", "reason", "mode"))
-    confidence, risk, draw = (_known(column(n)) / PARTS for n in ("confidence", "risk", "draw"))
-    withdrawn = state.among(Case.State.WITHDRAWN) | (people.integers("withdrawn")[person] > 0)
+    columns, versions = _source_of(study, assessment).read()
+    state, reason, mode = (Category(columns[n], CHOICES[n]) for n in ("state", "reason", "mode"))
+    confidence, risk, draw = (_known(columns[n]) / PARTS for n in ("confidence", "risk", "draw"))
+    withdrawn = state.among(Case.State.WITHDRAWN) | (columns["withdrawn"] > 0)
     outcomes = Outcomes(
-        participant=person,
-        predicted=column("predicted"),
-        verdict=column("answer"),
-        reference=people.integers("reference")[person],
+        participant=columns["person"],
+        predicted=columns["predicted"],
+        verdict=columns["answer"],
+        reference=columns["reference"],
         confidence=np.where(reason.among(Reason.UNDERMINED), np.nan, confidence),
         risk=risk,
         confident=reason.among(*CONFIDENT),
         accepted=state.among(Case.State.ACCEPTED) & ~withdrawn,
         draw=draw,
-        rate=np.unique(column("peak_rate"), return_inverse=True)[1],
-        version=version.code,
-        fitted=column("fitted") > 0,
+        rate=np.unique(columns["peak_rate"], return_inverse=True)[1],
+        version=columns["version"],
+        fitted=columns["fitted"] > 0,
     )
     return Table(
-        ids=np.array(cases.texts("id"), object)[order],
+        ids=columns["id"],
         outcomes=outcomes,
         withdrawn=withdrawn,
         waiting=state.among(Case.State.WAITING) & ~withdrawn,
         reviewed=state.among(Case.State.REVIEWED) & ~withdrawn,
         accepted=outcomes.accepted,
-        signed=(column("signed") > 0) & ~withdrawn,
+        signed=(columns["signed"] > 0) & ~withdrawn,
         reason=reason,
         mode=mode,
-        version=version,
-        day=times.astype(f"S{len('2000-01-01')}").astype("datetime64[D]")[order],
-        sex=Category(people.integers("sex")[person], CHOICES["sex"]),
-        age=_known(people.integers("age"))[person],
+        version=Category(columns["version"], versions),
+        day=columns["day"],
+        sex=Category(columns["sex"], CHOICES["sex"]),
+        age=_known(columns["age"]),
     )
 
 
@@ -136,7 +166,3 @@ def _known(whole: Ints) -> Floats:
 
 def _numbered(values: Iterable[str]) -> dict[str, int]:
     return dict(zip(values, count()))
-
-
-def _looked_up(values: Iterable[str], codes: Mapping[str, int]) -> Ints:
-    return np.fromiter(map(codes.__getitem__, values), int)

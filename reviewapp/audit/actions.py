@@ -46,6 +46,7 @@ class Action(TextChoices):
     JOB_INTERRUPTED = "job.interrupted", "Queued an interrupted job again"
     JOB_FAILED = "job.failed", "Gave up on a job"
     JOB_RETRIED = "job.retried", "Retried a job"
+    RATE_RAISED = "study.rate_raised", "Drew more spot checks"
     ROUTED = "case.routed", "Routed a case"
     ASSIGNED = "case.assigned", "Assigned cases"
     SEEN = "case.seen", "Was shown cases"

@@ -57,7 +57,8 @@ def in_state(study: Study, recordings: QuerySet[Recording], state: State) -> Que
         return recordings.filter(participant__in=Participant.objects.exclude(withdrawn_at=None))
     if state == State.SIGNED:
         return of_cases(recordings, study.cases.filter(signed=True))
-    return of_cases(recordings, study.cases.filter(state=state, signed=False))
+    cases = study.cases.filter(state=state)
+    return of_cases(recordings, cases if state == State.WAITING else cases.filter(signed=False))
 
 
 def of_cases(recordings: QuerySet[Recording], cases: QuerySet[Case]) -> QuerySet[Recording]:

@@ -69,9 +69,10 @@ def draw_spot_checks(accepted: QuerySet[Case], count: int, actor: User) -> int:
     if not lowest:
         return 0
     rate = (math.floor(100 * lowest[-1].draw) + 1) / 100
-    first = lowest[0]
-    sampled_alike = first.study.cases.filter(kind=first.kind, model_version=first.model_version)
+    study, model = lowest[0].study, lowest[0].model_version
+    sampled_alike = study.cases.filter(kind=lowest[0].kind, model_version=model)
     sampled_alike.filter(peak_rate__lt=rate).update(peak_rate=rate)
+    log.append(Action.RATE_RAISED, study, actor, study.id, model=model, spot_check_rate=rate)
     drawn = list(accepted.filter(draw__lt=rate))
     for case in drawn:
         _route(case, Reason.SPOT_CHECK, case.routings.latest("created_at").threshold, rate, actor)

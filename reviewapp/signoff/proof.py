@@ -2,21 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from operator import itemgetter
 
-from django.db.models import F, Q, Value
+import numpy as np
+from django.db.models import F, Q
+from numpy.typing import NDArray
 
-from models.evaluation.hybrid import OTHER, UNASSESSABLE
+from models.evaluation.hybrid import NO_LABEL, UNASSESSABLE, label_codes
 from models.evaluation.proof import Check
+from reviewapp.accuracy.table import read_table
 from reviewapp.assessments import ASSESSMENTS
 from reviewapp.audit.memo import until_changed
 from reviewapp.columns import Columns
 from reviewapp.review.consensus import agreed
-from reviewapp.review.models import Case, Routing, Verdict
+from reviewapp.review.models import Routing, Verdict
 from reviewapp.review.triage import CONFIDENT, Reason
 from reviewapp.studies.models import ReadingMode, Study
 
-FIELDS = ("created_at", "participant", "id", "predicted", "answer")
+IDS_AT_ONCE = 10_000  # SQLite takes at most 32,766 values in a query.
 
 
 def checks_of(study: Study, kind: str, model_version: str) -> list[Check]:
@@ -29,38 +31,51 @@ def checked_cases(study: Study, kind: str, model_version: str) -> dict[str, Chec
 
     Cases that have since been pulled into review or rescored count too, or wrong ones could hide.
     """
-    cases = study.cases.filter(kind=kind).exclude(state=Case.State.WITHDRAWN)
-    current = cases.filter(model_version=model_version, fitted=False)
-    rescored = Routing.objects.filter(
+    assessment = ASSESSMENTS[kind]
+    table = read_table(study, assessment)
+    current = table.version.among(model_version)
+    rescored = {} if current.all() else _rescored(study, kind, model_version)
+    confident = current & ~table.outcomes.fitted & table.reason.among(*CONFIDENT, Reason.PULLED)
+    rows = np.flatnonzero((confident | table.has_id(rescored)) & ~table.withdrawn)
+    first = np.sort(rows[np.unique(table.outcomes.participant[rows], return_index=True)[1]])
+
+    ids, found = table.ids[first], table.outcomes[first]
+    drawn = (confident & table.reason.among(Reason.SPOT_CHECK))[first] & (found.verdict != NO_LABEL)
+    blinded = _blinded_reads(ids[drawn & (found.reference == NO_LABEL)])
+    name_of = {code: label for label, code in label_codes(list(assessment.labels)).items()}
+    said = (found.predicted, found.reference, found.verdict)
+    checks = {}
+    for case, now, truth, decision in zip(
+        ids, *(map(name_of.__getitem__, codes.tolist()) for codes in said), strict=True
+    ):
+        if case in blinded:
+            truth = _spot_checked(now, blinded[case], decision) or ""
+        if truth and truth != UNASSESSABLE:
+            checks[case] = Check(rescored.get(case, now), truth)
+    return checks
+
+
+def _rescored(study: Study, kind: str, model_version: str) -> dict[str, str]:
+    """What the version confidently made of the cases that another has since taken over."""
+    routings = Routing.objects.filter(
         ~Q(prediction=F("case__prediction")),
-        case__in=cases.exclude(model_version=model_version),
+        case__in=study.cases.filter(kind=kind).exclude(model_version=model_version),
         reason__in=CONFIDENT,
         prediction__model_version=model_version,
         prediction__fitted=False,
     )
-    now = Columns(current.filter(reason__in=[*CONFIDENT, Reason.PULLED]), *FIELDS)
-    earlier = Columns(
-        rescored, *(f"case__{name}" for name in FIELDS[:3]), "prediction__label", answer=Value("")
-    )
-    confident = sorted(now.rows() + earlier.rows(), key=itemgetter(0))
+    found = Columns(routings, "case", "prediction__label")
+    return dict(zip(found.texts("case"), found.texts("prediction__label"), strict=True))
 
-    spot_checks = Verdict.objects.filter(case__in=current.filter(reason=Reason.SPOT_CHECK))
-    reads = Columns(spot_checks.exclude(mode=ReadingMode.ASSISTED), "created_at", "case", "label")
-    blinded = defaultdict(list)
-    for _, case, label in sorted(reads.rows()):
-        blinded[case].append(label)
 
-    people = Columns(study.participants.filter(withdrawn_at=None), "id", "reference")
-    unseen = dict(zip(people.texts("id"), people.texts("reference"), strict=True))
-    labels, checks = ASSESSMENTS[kind].labels, {}
-    for _, participant, case, predicted, decision in confident:
-        if reference := unseen.pop(participant, None):
-            checks[case] = Check(predicted, reference if reference in labels else OTHER)
-        elif reference == "" and decision and case in blinded:
-            truth = _spot_checked(predicted, blinded[case], decision)
-            if truth and truth != UNASSESSABLE:
-                checks[case] = Check(predicted, truth)
-    return checks
+def _blinded_reads(cases: NDArray[np.object_]) -> dict[str, list[str]]:
+    """The labels that each case was given with its prediction unseen, in order."""
+    blinded, labels = Verdict.objects.exclude(mode=ReadingMode.ASSISTED), defaultdict(list)
+    for start in range(0, len(cases), IDS_AT_ONCE):
+        verdicts = blinded.filter(case__in=cases[start : start + IDS_AT_ONCE].tolist())
+        for _, case, label in sorted(Columns(verdicts, "created_at", "case", "label").rows()):
+            labels[case].append(label)
+    return labels
 
 
 def _spot_checked(predicted: str, blinded: Sequence[str], decision: str) -> str | None:
