@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import time
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,14 +28,14 @@ class Cost:
         return f"{self.wall_s:6.2f} s wall {self.cpu_s:6.2f} s CPU {self.peak_mb:5.0f} MB"
 
 
-def cost_of(*command: str | Path) -> Cost:
+def cost_of(*command: str | Path, environment: Mapping[str, str] | None = None) -> Cost:
     """Run a command on two cores. Linux only."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     start, peak = time.perf_counter(), 0.0
     with (
         TemporaryFile("w+") as errors,
         subprocess.Popen(
-            command, cwd=ROOT, stdout=subprocess.PIPE, stderr=errors, text=True
+            command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, stderr=errors, text=True
         ) as process,
     ):
         assert process.stdout

@@ -11,14 +11,13 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import requests
 
 from benchmarks.callers import Caller
 from benchmarks.clips import FOLDER
-from benchmarks.processes import cost_of
+from benchmarks.processes import Cost, cost_of
 from benchmarks.servers import Postgres, Redis, Site
 from benchmarks.targets import Target
 from pipeline.media.audio import write_sound
@@ -141,9 +140,9 @@ def _reviewing(site: Site, known: dict[str, Any], session: str) -> Iterator[requ
         yield (page := browser.post(page.url, form))
 
 
-def _command(site: Site, *arguments: str | Path) -> Any:
-    with patch.dict("os.environ", site.environment | {"MOTORLENS_HOME": str(site.home)}):
-        cost = cost_of(*site.program, *arguments)
+def _command(site: Site, *arguments: str | Path) -> Cost:
+    environment = site.environment | {"MOTORLENS_HOME": str(site.home)}
+    cost = cost_of(*site.program, *arguments, environment=environment)
     print(f"  {arguments[0]:40} {cost}")
     return cost
 
