@@ -1,7 +1,7 @@
 """Template filters that word numbers, times and labels the same way on every page."""
 
 from datetime import datetime
-from decimal import ROUND_DOWN, Decimal
+from decimal import ROUND_DOWN, ROUND_UP, Decimal
 from typing import Any
 
 from django import template
@@ -15,8 +15,9 @@ register.filter(label_name)
 
 @register.filter
 def probability(value: float) -> str:
-    """Rounded down, so that 0.8996 never reads as having reached a threshold of 0.9."""
-    return str(Decimal(str(value)).quantize(Decimal("0.001"), ROUND_DOWN))
+    """Rounded towards a half, so that two add up and 0.8996 never reads as having reached 0.9."""
+    towards_half = ROUND_UP if value < 0.499 else ROUND_DOWN
+    return str(Decimal(f"{value:.12f}").quantize(Decimal("0.001"), towards_half))
 
 
 @register.filter

@@ -17,6 +17,7 @@ from reviewapp import environment
 
 LAYOUT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 PLACEHOLDER = re.compile(r"%(\(\w+\))?[\d.]*[a-z]")
+WARNING = re.compile(r"\S+\.py:\d+: \w+")  # Its place and category, as Celery passes it on.
 
 logger = logging.getLogger(__name__)
 
@@ -60,6 +61,8 @@ def _words(record: logging.LogRecord) -> str:
     if record.name.startswith("reviewapp.") and isinstance(record.args, tuple):
         values = (_name(each) if isinstance(each, BaseException) else each for each in record.args)
         return str(record.msg) % tuple(values) if record.args else str(record.msg)
+    if record.name == "py.warnings" and (where := WARNING.match(record.getMessage())):
+        return where[0]
     if match := getattr(getattr(record, "request", None), "resolver_match", None):
         return f"A request for /{match.route} failed."  # The path itself can hold a secret.
     if record.args:

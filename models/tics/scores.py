@@ -10,7 +10,7 @@ from pipeline.types import Bools, Floats, Ints
 TIC_THRESHOLD = 0.5
 MIN_CLUSTER_S = 3
 SCORE_TITLES = {
-    "tic_proportion": "Seconds with a tic",
+    "tic_proportion": "Share of seconds with a tic",
     "mean_probability": "Mean tic probability",
     "longest_tic_s": "Longest tic run",
     "longest_tic_free_s": "Longest tic-free run",

@@ -25,7 +25,9 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def authentication_failed(self, request: HttpRequest, **credentials: Any) -> None:
         user = find_account(credentials["email"])
-        sessions.log_refusal(request, user, "wrong password" if user else "unknown address")
+        cause = "wrong password" if user else "unknown address"
+        again = ", asked for again while signed in" * request.user.is_authenticated
+        sessions.log_refusal(request, user, cause + again)
 
     def respond_user_inactive(self, request: HttpRequest, user: User) -> HttpResponse:
         sessions.log_refusal(request, user, "deactivated")

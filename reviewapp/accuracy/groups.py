@@ -33,6 +33,7 @@ def tallies(table: Table) -> Groups:
         "Cannot assess": table.reviewed & (table.outcomes.verdict == UNASSESSABLE_CODE),
         "Used to fit the model": table.outcomes.fitted & ~table.withdrawn,
         "Assisted verdicts": table.reviewed & table.mode.among(ReadingMode.ASSISTED),
+        "Amended to agree": table.led,
     }
 
 

@@ -1,5 +1,6 @@
 """One assessment's cases in a study, as the table that every figure and every list comes from."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,13 +13,14 @@ from django.db.models import BigIntegerField, Expression, F, QuerySet
 from django.db.models.functions import Cast, Coalesce
 from numpy.typing import NDArray
 
-from models.evaluation.hybrid import OTHER_CODE, Outcomes, label_codes
+from models.evaluation.hybrid import NO_LABEL, OTHER_CODE, Outcomes, label_codes
 from pipeline.types import Bools, Floats, Ints
 from reviewapp.assessments.base import Assessment
 from reviewapp.audit.memo import REMEMBERED, until_changed
 from reviewapp.audit.mirror import Arrays, Mirror, Numbering
 from reviewapp.columns import Columns, coded
-from reviewapp.review.models import REASONS, Case
+from reviewapp.review.consensus import agreed
+from reviewapp.review.models import REASONS, Case, Verdict
 from reviewapp.review.triage import CONFIDENT, Reason
 from reviewapp.studies.models import Participant, ReadingMode, Study
 
@@ -54,6 +56,8 @@ class Table:
     reviewed: Bools
     accepted: Bools
     signed: Bools
+    led: Bools
+    """Amended to agree with what the expert had by then been shown. The first answer counts."""
     reason: Category
     mode: Category
     version: Category
@@ -95,8 +99,13 @@ class _Source:
         }
         found = Columns(rows, "id", "created_at", "participant", "model_version", **numbers)
         times = np.array(found.texts("created_at"), bytes)
+        ids, first = found.texts("id"), _before_amendments(rows)
+        unamended = found.integers("answer")
+        for row in np.flatnonzero(np.fromiter(map(first.__contains__, ids), bool)):
+            unamended[row] = self._labels[first[ids[row]]]
         return {name: found.integers(name) for name in numbers} | {
-            "id": np.array(found.texts("id"), object),
+            "id": np.array(ids, object),
+            "unamended": unamended,
             "created_at": times,
             "day": times.astype(f"S{len('2000-01-01')}").astype("datetime64[D]"),
             "person": self._persons.of(found.texts("participant")),
@@ -125,11 +134,16 @@ def read_table(study: Study, assessment: Assessment) -> Table:
     state, reason, mode = (Category(columns[n], CHOICES[n]) for n in ("state", "reason", "mode"))
     confidence, risk, draw = (_known(columns[n]) / PARTS for n in ("confidence", "risk", "draw"))
     withdrawn = state.among(Case.State.WITHDRAWN) | (columns["withdrawn"] > 0)
+    # After a verdict the expert is shown the answer that they are measured against, or the
+    # model's. So an amendment can count against, but never for.
+    answer, reference = columns["answer"], columns["reference"]
+    shown = np.where(reference == NO_LABEL, columns["predicted"], reference)
+    led = (answer != NO_LABEL) & (answer == shown) & (answer != columns["unamended"])
     outcomes = Outcomes(
         participant=columns["person"],
         predicted=columns["predicted"],
-        verdict=columns["answer"],
-        reference=columns["reference"],
+        verdict=np.where(led, columns["unamended"], answer),
+        reference=reference,
         confidence=np.where(reason.among(Reason.UNDERMINED), np.nan, confidence),
         risk=risk,
         confident=reason.among(*CONFIDENT),
@@ -147,6 +161,7 @@ def read_table(study: Study, assessment: Assessment) -> Table:
         reviewed=state.among(Case.State.REVIEWED) & ~withdrawn,
         accepted=outcomes.accepted,
         signed=(columns["signed"] > 0) & ~withdrawn,
+        led=led & ~withdrawn,
         reason=reason,
         mode=mode,
         version=Category(columns["version"], versions),
@@ -154,6 +169,22 @@ def read_table(study: Study, assessment: Assessment) -> Table:
         sex=Category(columns["sex"], CHOICES["sex"]),
         age=_known(columns["age"]),
     )
+
+
+def _before_amendments(cases: QuerySet[Case]) -> dict[str, str]:
+    """What the readers of each amended case first agreed on, or else the first one's answer."""
+    amended = Verdict.objects.filter(amends__isnull=False).values("case")
+    first_reads = Verdict.objects.filter(case__in=cases.filter(id__in=amended), amends=None)
+    answers = answers_by_case(first_reads).items()
+    return {case: agreed(labels, reads_wanted=1) or labels[0] for case, labels in answers}
+
+
+def answers_by_case(verdicts: QuerySet[Verdict]) -> dict[str, list[str]]:
+    """Each case's labels, in the order in which they were given."""
+    labels = defaultdict(list)
+    for _, case, label in sorted(Columns(verdicts, "created_at", "case", "label").rows()):
+        labels[case].append(label)
+    return labels
 
 
 def _whole(field: str, scale: int = 1) -> Coalesce:

@@ -60,7 +60,7 @@ def lines(member: Member, entries: Sequence[Entry]) -> list[Line]:
         private = (annex.content or {"personal details": "erased"}) if annex else {}
         public = {key: in_words(value, names) for key, value in entry.facts.items()}
         both = public | {key: in_words(value, {}) for key, value in private.items()}
-        return {key.replace("_", " "): value for key, value in both.items()}
+        return {re.sub("_s$", " (s)", key).replace("_", " "): value for key, value in both.items()}
 
     return [
         Line(

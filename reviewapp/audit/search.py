@@ -13,7 +13,9 @@ from django.db.models.lookups import Exact
 from reviewapp.accounts.models import User
 from reviewapp.audit.actions import Action
 from reviewapp.audit.models import Entry
+from reviewapp.audit.subjects import entries_about
 from reviewapp.review.blinding import is_blinded
+from reviewapp.review.finding import case_called
 from reviewapp.review.models import Case
 from reviewapp.rows import Hex
 from reviewapp.studies.models import Member, Participant
@@ -83,7 +85,7 @@ def understand(member: Member, text: str, today: date) -> Search:
             user for user in people if word in (*user.name.casefold().split(), user.email)
         ]:
             search.actor = max(named, key=lambda u: len({*u.name.casefold().split()} & {*words}))
-        elif subject := find(member.study, word) or _case(member, word):
+        elif subject := find(member.study, word) or case_called(member.study, word):
             _concern(search, member, subject)
         elif _actions([word]):
             about_action.append(word)
@@ -121,8 +123,7 @@ def entries_found(member: Member, search: Search, before: int | None, most: int)
     if search.last_day:
         wanted &= Q(number__lt=_first_from(search.last_day + timedelta(days=1)))
     if search.subjects is not None:
-        theirs = Entry.objects.filter(subject_id__in=search.subjects)
-        wanted &= Q(number__in=list(theirs.values_list("number", flat=True)))
+        wanted &= Q(number__in=entries_about(member, search.subjects))
     streams = [
         scope.filter(wanted, action).order_by("-number").values_list("number", flat=True)[:most]
         for scope in study_entries(member)
@@ -155,15 +156,6 @@ def _actions(words: list[str]) -> list[Action]:
 
     asked = stems(" ".join(SYNONYMS.get(word, word) for word in words))
     return [each for each in Action if asked and asked <= stems(f"{each.value} {each.label}")]
-
-
-def _case(member: Member, word: str) -> Case | None:
-    """By the eight digits that pages show of its id, or of its recording's."""
-    if not re.fullmatch(r"[0-9a-f]{8}", word):
-        return None
-    span = UUID(word + "0" * 24), UUID(word + "f" * 24)
-    found = [*Case.objects.filter(id__range=span), *Case.objects.filter(recording__id__range=span)]
-    return next((case for case in found if case.study_id == member.study_id), None)
 
 
 def _concern(search: Search, member: Member, subject: Participant | Case) -> None:

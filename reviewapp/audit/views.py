@@ -16,6 +16,7 @@ from reviewapp.audit.inspections import request_verification
 from reviewapp.audit.models import Entry
 from reviewapp.audit.reading import lines
 from reviewapp.audit.search import entries_found, understand
+from reviewapp.audit.subjects import entries_about
 from reviewapp.paging import ROWS_PER_PAGE, search_term
 from reviewapp.review import blinding
 from reviewapp.review.models import Case
@@ -74,8 +75,8 @@ def trail(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
     signed = case.signed_decisions.select_related("signature__signer").order_by("created_at")
     if member.is_expert and case.state == Case.State.WAITING:
         signed = signed.none()  # An earlier decision is a colleague's answer.
-    subjects = [case.id, recording.id, *(each.signature_id for each in signed)]
-    story = Entry.objects.filter(subject_id__in=subjects).order_by("-number")[:LONGEST_TRAIL]
+    numbers = entries_about(member, [case.id, recording.id])[-LONGEST_TRAIL:]
+    story = Entry.objects.filter(number__in=numbers).order_by("-number")
     context = {
         "case": case,
         "recording": recording,

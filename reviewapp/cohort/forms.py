@@ -23,7 +23,7 @@ class FilterForm(forms.Form):
 
     def __init__(self, data: QueryDict, member: Member) -> None:
         super().__init__(data)
-        self.study, blinded = member.study, is_blinded(member)
+        self.member, self.study, blinded = member, member.study, is_blinded(member)
         self.sorts = [key for key in listing.SORTS if not (blinded and key == "confidence")]
         findings = [] if blinded else [(TO_FILM_AGAIN, "Poor quality")]
         self._offer("state", "Any state", [*listing.STATE_NAMES.items(), *findings])
@@ -42,7 +42,7 @@ class FilterForm(forms.Form):
     def recordings(self) -> QuerySet[Recording]:
         asked, found = self.cleaned_data.get, self.study.recordings.all()
         if term := asked("q"):
-            found = listing.matching(self.study, found, term)
+            found = listing.matching(self.member, found, term)
         if kind := asked("kind"):
             found = found.filter(kind=kind)
         if asked("state") == TO_FILM_AGAIN:

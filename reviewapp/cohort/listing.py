@@ -5,8 +5,10 @@ from enum import StrEnum
 from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet
 
 from reviewapp.analysis.models import Job, Prediction, Recording
+from reviewapp.review.blinding import is_blinded
+from reviewapp.review.finding import case_called
 from reviewapp.review.models import Case
-from reviewapp.studies.models import Participant, Study
+from reviewapp.studies.models import Member, Participant, Study
 
 
 class State(StrEnum):
@@ -68,9 +70,13 @@ def of_cases(recordings: QuerySet[Recording], cases: QuerySet[Case]) -> QuerySet
     return recordings.filter(Exists(cases.filter(recording=OuterRef("id"))))
 
 
-def matching(study: Study, recordings: QuerySet[Recording], term: str) -> QuerySet[Recording]:
+def matching(member: Member, recordings: QuerySet[Recording], term: str) -> QuerySet[Recording]:
+    study = member.study
     people = study.participants.filter(key__contains=Participant.key_of(term)).values("id")
     words = Q(file_name__icontains=term) | Q(visit__iexact=term) | Q(condition__iexact=term)
+    case = case_called(study, term)
+    if case and not (is_blinded(member) and case.state == Case.State.WAITING):
+        words |= Q(id=case.recording_id)
     return recordings.filter(Q(participant__in=people) | words)
 
 

@@ -37,6 +37,7 @@ PERSON = {
     "withdrawn": "1 if the participant has withdrawn, and what was collected is kept",
 }
 DECISION = {
+    "case": "The case's id. Experts know a case by its first eight characters.",
     "state": ", ".join(State),
     "decision": "The experts' label where there is one, else the accepted prediction",
     "decided_by": "experts or model",
@@ -119,6 +120,7 @@ def decision(entry: Exported) -> dict[str, object]:
     if case is None:
         return dict(known)
     return known | {
+        "case": case.id,
         "decision": case.decision,
         "decided_by": case.decision and ("experts" if case.answer else "model"),
         "provisional": case.is_provisional if case.decision else None,

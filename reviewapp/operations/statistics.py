@@ -19,5 +19,5 @@ def gather_statistics() -> None:
 def keep_statistics() -> None:
     """Each time the log has doubled. PostgreSQL sees to this itself."""
     size = log.head().number.bit_length()
-    if connection.vendor == "sqlite" and cache.add(f"statistics {size}", True, timeout=None):
+    if connection.vendor == "sqlite" and cache.add(f"statistics:{size}", True, timeout=None):
         gather_statistics()

@@ -4,10 +4,13 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from models.evaluation.hybrid import OTHER, UNASSESSABLE
 from reviewapp.assessments import ASSESSMENTS
 from reviewapp.labels import verdict_labels
 from reviewapp.review.models import Verdict
 from reviewapp.review.verdicts import Effort
+
+FIXED_KEYS = {OTHER: 9, UNASSESSABLE: 0}
 
 
 class VerdictForm(forms.Form):
@@ -23,8 +26,9 @@ class VerdictForm(forms.Form):
         self, data: QueryDict | None, kind: str, earlier: Verdict | None, reason: str = ""
     ) -> None:
         super().__init__(data)
+        answers = sorted(verdict_labels(kind).items(), key=lambda answer: answer[0] != "control")
         self.fields["label"] = forms.ChoiceField(
-            label="Your verdict", choices=verdict_labels(kind).items(), widget=forms.RadioSelect
+            label="Your verdict", choices=answers, widget=forms.RadioSelect
         )
         self.scales = {key: asdict(s) for key, s in ASSESSMENTS[kind].severity_scales.items()}
         if self.scales:
@@ -33,6 +37,12 @@ class VerdictForm(forms.Form):
             self.initial = {"label": earlier.label, "amends": earlier.id, "note": reason}
             self.initial["severity"] = earlier.severity
             self.fields["note"].label = "Reason for the amendment"
+
+    @property
+    def keyed_answers(self) -> list[tuple[int, Any]]:
+        """The queue mixes the assessments, so no key may be healthy in one and ill in another."""
+        numbered = enumerate(self["label"], start=1)
+        return [(FIXED_KEYS.get(each.data["value"], key), each) for key, each in numbered]
 
     @property
     def answer(self) -> dict[str, Any]:

@@ -94,7 +94,7 @@ def record_verdict(
         label={"from": own.label, "to": label} if own else label,
         mode=mode,
         shown=verdict.shown,
-        shown_prediction=case.shown.id,
+        measurement=case.shown.measurement_id,
         state=case.state,
         asks_second_opinion=asks_second_opinion,
         **asdict(effort),

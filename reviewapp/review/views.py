@@ -3,6 +3,7 @@ from http import HTTPStatus
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
@@ -46,12 +47,16 @@ def next_case(request: HttpRequest, member: Member) -> HttpResponse:
 
 @for_roles(Role.EXPERT)
 def skip(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
-    case = get_object_or_404(blinding.readable_cases(member), id=case_id)
+    case = get_object_or_404(blinding.readable_cases(member) | _withdrawn(member), id=case_id)
     return _move_on(request, member, after=case.id)
 
 
 @for_roles(Role.EXPERT)
 def read_case(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
+    if gone := _withdrawn(member).filter(id=case_id).first():
+        lost = " Your answer was not saved." * (request.method == "POST")
+        messages.info(request, f"The participant of case {gone.short_id} has withdrawn.{lost}")
+        return _move_on(request, member, after=None)
     case = get_object_or_404(blinding.readable_cases(member), id=case_id)
     own = verdicts.latest_verdict(case, member)
     taking_back = "take-back" in request.GET
@@ -113,6 +118,10 @@ def _move_on(request: HttpRequest, member: Member, after: UUID | None) -> HttpRe
     if blinding.open_to(member).exclude(id__in=[after] if after else []).exists():
         messages.info(request, "Colleagues are reading all the other cases that wait.")
     return redirect("queue", member.study_id)
+
+
+def _withdrawn(member: Member) -> QuerySet[Case]:
+    return member.study.cases.filter(state=Case.State.WITHDRAWN)
 
 
 def _may_offer_second_opinion(case: Case, member: Member) -> bool:

@@ -1,6 +1,5 @@
 """The checks that a model version has had in a study."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from models.evaluation.hybrid import NO_LABEL, UNASSESSABLE, label_codes
 from models.evaluation.proof import Check
-from reviewapp.accuracy.table import read_table
+from reviewapp.accuracy.table import answers_by_case, read_table
 from reviewapp.assessments import ASSESSMENTS
 from reviewapp.audit.memo import until_changed
 from reviewapp.columns import Columns
@@ -69,12 +68,10 @@ def _rescored(study: Study, kind: str, model_version: str) -> dict[str, str]:
 
 
 def _blinded_reads(cases: NDArray[np.object_]) -> dict[str, list[str]]:
-    """The labels that each case was given with its prediction unseen, in order."""
-    blinded, labels = Verdict.objects.exclude(mode=ReadingMode.ASSISTED), defaultdict(list)
+    blinded, labels = Verdict.objects.exclude(mode=ReadingMode.ASSISTED), dict[str, list[str]]()
     for start in range(0, len(cases), IDS_AT_ONCE):
-        verdicts = blinded.filter(case__in=cases[start : start + IDS_AT_ONCE].tolist())
-        for _, case, label in sorted(Columns(verdicts, "created_at", "case", "label").rows()):
-            labels[case].append(label)
+        some = cases[start : start + IDS_AT_ONCE].tolist()
+        labels |= answers_by_case(blinded.filter(case__in=some))
     return labels
 
 

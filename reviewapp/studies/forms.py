@@ -1,8 +1,10 @@
 from django import forms
+from django.http import QueryDict
 
 from reviewapp.assessments.base import HEIGHT_RANGE_CM
 from reviewapp.labels import diagnoses
 from reviewapp.studies.models import Participant, ReadingMode, Role, Study
+from reviewapp.studies.setup import SETTINGS
 
 ROLES = {
     Role.COORDINATOR: "Coordinator: uploads recordings, sees predictions and manages the study",
@@ -63,6 +65,21 @@ class SettingsForm(StudyForm):
         help_text="As the study's consent form says.",
     )
     reason = ReasonField()
+
+    def __init__(self, data: QueryDict | None, study: Study) -> None:
+        initial = {name: getattr(study, name) for name in ("name", *SETTINGS)}
+        initial["spot_check_percent"] = f"{100 * study.spot_check_rate:g}"
+        super().__init__(data, initial=initial)
+        self._study = study
+
+    def clean_reads_per_case(self) -> int:
+        reads: int = self.cleaned_data["reads_per_case"]
+        experts = sum(member.is_expert for member in self._study.members.all())
+        if reads > max(experts, self._study.reads_per_case):
+            raise forms.ValidationError(
+                "Invite a second expert first, or no case could be decided."
+            )
+        return reads
 
 
 class RolesForm(forms.Form):

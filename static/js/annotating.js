@@ -120,6 +120,7 @@ track.addEventListener("pointerup", () => dragged && dragged.from !== now() && a
 
 const signal = leaving();
 document.addEventListener("stops", ({ detail }) => detail.push(...marks.all().filter(isFinding).map(({ start, end }) => ({ start_s: start / 1000, end_s: end / 1000 }))), { signal });
+document.addEventListener("moving-on", (event) => Object.keys(begun).length && event.preventDefault(), { signal });
 document.addEventListener("visited", ({ detail }) => {
   selected = marks.all().find((mark) => mark.kind !== "checked" && mark.start === Math.round(1000 * detail.start_s));
   show();

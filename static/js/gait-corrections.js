@@ -14,6 +14,7 @@ export function allowCorrections(section, timeline, bars) {
   const verdict = document.querySelector(".verdict button.primary");
   let selected;
   let drag;
+  let saving = false;
 
   function select(marker) {
     if (selected) selected.ariaPressed = false;
@@ -48,6 +49,11 @@ export function allowCorrections(section, timeline, bars) {
     section.classList.toggle("editing", panel.open);
     for (const marker of bars.events.keys()) marker.tabIndex = panel.open ? 0 : -1;
   }
+
+  const holdBack = (event) => verdict.disabled && !saving && event.preventDefault();
+  document.addEventListener("moving-on", holdBack, { signal: leaving() });
+  addEventListener("beforeunload", holdBack, { signal: leaving() });
+  form.addEventListener("submit", () => (saving = true));
 
   panel.addEventListener("toggle", showMode);
   document.addEventListener("visited", ({ detail }) => {

@@ -20,9 +20,12 @@ export function preload(tag, source) {
   preloaded = Object.assign(document.createElement(tag), { preload: "auto", src: source });
 }
 
+/** Whatever has unfinished work cancels the `moving-on` event, and the reader is then asked. */
+const mayLeave = () => document.dispatchEvent(new Event("moving-on", { cancelable: true })) || confirm("A mark is not ended, or a change is not saved. Move on and lose it?");
+
 /** Show the page that a request leads to. `accepted` is called if it was redirected within the study. */
 export async function visit(url, options, accepted) {
-  if (busy) return;
+  if (busy || !mayLeave()) return;
   busy = true;
   try {
     await Promise.all(unsaved);

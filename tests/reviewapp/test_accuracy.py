@@ -135,7 +135,8 @@ def test_no_breakdown_or_list_unblinds(study, cast, make_case, look, listed):
     cell = {"figure": "model", "truth": "uneven", "given": "fading"}
     for blinded in (cast.expert, cast.founder):
         page = look(blinded)
-        assert values(page)["model"] == 0.5
+        assert page.context["headline"]["model"].cases == 2
+        assert "would give them away" in page.text
         assert "leaves out the waiting cases" in page.text
         assert page.context["confusions"]["model"].cases == 2
         assert {sum(g.cases for g in groups) for *_, groups in page.context["breakdowns"]} == {1, 2}
@@ -150,9 +151,37 @@ def test_no_breakdown_or_list_unblinds(study, cast, make_case, look, listed):
     own = look(cast.expert, "accuracy_cases", figure="model")
     assert (own.context["rows"], own.context["not_read"]) == ([read], 1)
     assert listed(cast.founder, figure="model") == {read, accepted}
+    assert values(look(cast.coordinator))["model"] == 0.5
     assert listed(cast.coordinator, **cell) == {waiting}
     assert Sighting.objects.get(case=waiting).user == cast.coordinator.user
     assert record_verdict(waiting, cast.founder, "slow").mode == "measurements"
+
+
+def test_the_headline_counts_waiting_cases_once_none_can_be_told_from_it(cast, make_case, look):
+    counted = []
+    for _ in range(5):
+        make_case(reference="steady")
+        counted.append(look(cast.expert).context["headline"]["model"].cases)
+    assert counted == [0, 0, 0, 0, 5]
+
+
+def test_an_amendment_counts_against_but_never_for(cast, make_case, look, listed):
+    def amended(first, then, **details):
+        case = make_case(**details)
+        verdict = record_verdict(case, cast.expert, first)
+        record_verdict(case, cast.expert, then, "On reflection", amends=verdict.id)
+        return case
+
+    copied = amended("slow", "steady", reference="steady")
+    amended("slow", "steady", reference="slow")
+    page = look(cast.auditor)
+    assert (values(page)["experts"], values(page)["overall"]) == (0, 0)
+    assert "their first answer counts" in page.text
+
+    swayed = amended("steady", "slow", label="slow")
+    amended("steady", "slow", label="steady")
+    assert values(look(cast.auditor, standard="experts"))["model"] == 0
+    assert listed(cast.auditor, show="Amended to agree") == {copied, swayed}
 
 
 def test_the_proof_does_not_give_away_a_lone_spot_check(cast, make_case, look):

@@ -106,3 +106,14 @@ def test_a_participants_page_plots_the_visits_that_the_reader_may_see(
     for member, visits in ((cast.coordinator, 3), (cast.founder, 2)):
         ((_, figure),) = browser_of(member.user).get(address).context["trends"]
         assert figure["data"][0]["y"] == [4711] * visits
+
+
+def test_a_case_is_found_by_what_an_expert_calls_it(study, cast, make_case):
+    case, _ = make_case(), make_case()
+
+    def found(member):
+        page = browser_of(member.user).get(url("recordings", study), {"q": str(case)})
+        return list(page.context["page"])
+
+    assert found(cast.coordinator) == [case.recording]
+    assert found(cast.founder) == []  # It would tell an expert whose the waiting case is.

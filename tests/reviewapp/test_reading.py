@@ -5,14 +5,18 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from models.evaluation.hybrid import UNASSESSABLE
 from pipeline.errors import InputError
 from reviewapp.review import leases
 from reviewapp.review.blinding import open_to
 from reviewapp.review.consensus import agreed
+from reviewapp.review.forms import VerdictForm
 from reviewapp.review.models import Lease, Verdict
 from reviewapp.review.verdicts import record_verdict
+from reviewapp.studies.forms import SettingsForm
 from reviewapp.studies.members import set_roles
 from reviewapp.studies.setup import change_settings
+from reviewapp.withdrawals.withdrawing import withdraw
 from tests.reviewapp.conftest import browser_of, make_user, url
 
 
@@ -171,3 +175,32 @@ def test_a_verdict_records_what_was_shown_and_for_how_long(study, cast, make_cas
     verdict = Verdict.objects.get()
     assert (verdict.spent_s, verdict.played_s) == (41.5, 30)
     assert verdict.shown == ["recording", "measurements"]
+
+
+@pytest.mark.parametrize("kind", ["tics", "gait", "voice"])
+def test_a_key_means_the_same_in_every_assessment(kind):
+    keys = {each.data["value"]: key for key, each in VerdictForm(None, kind, None).keyed_answers}
+    assert (keys["control"], keys["other"], keys[UNASSESSABLE]) == (1, 9, 0)
+    assert keys.get("parkinson", 2) == 2
+
+
+def test_two_reads_need_two_experts(study, cast):
+    def save():
+        data = SettingsForm(None, study).initial | {"reads_per_case": 2}
+        return browser_of(cast.coordinator.user).post(url("settings", study), data, follow=True)
+
+    set_roles(study, cast.expert.user, [], None)
+    assert "Invite a second expert first" in save().text
+    set_roles(study, cast.expert.user, ["expert"], None)
+    save()
+    study.refresh_from_db()
+    assert study.reads_per_case == 2
+
+
+def test_a_withdrawal_during_a_read_is_explained(study, cast, make_case):
+    case, expert = make_case(), browser_of(cast.expert.user)
+    expert.get(url("case", study, case))
+    withdraw(case.participant, cast.founder.user, erase=True)
+    page = expert.post(url("case", study, case), {"label": "slow"}, follow=True)
+    assert "has withdrawn" in page.text
+    assert not case.verdicts.exists()

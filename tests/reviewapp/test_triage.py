@@ -39,12 +39,8 @@ def test_the_rule_needs_no_django():
 
 
 def test_a_confidence_below_the_threshold_never_reads_as_reaching_it():
-    assert [probability(p) for p in (0.8999, 0.9, 0.29, 1e-9)] == [
-        "0.899",
-        "0.900",
-        "0.290",
-        "0.000",
-    ]
+    shown = [probability(p) for p in (0.8999, 0.1001, 0.9, 1 - 0.71, 0.4996, 1e-9)]
+    assert shown == ["0.899", "0.101", "0.900", "0.290", "0.499", "0.001"]
 
 
 def history(case):

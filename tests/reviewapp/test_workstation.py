@@ -143,7 +143,7 @@ def read_tics(page):
     expect(page.locator("#strip-reading")).to_contain_text(re.compile(r"0:03 .* brows"))
     press(page, "a")
     expect(page.locator("#annotation-summary")).to_contain_text("brows (1)")
-    press(page, "1")
+    press(page, "2")
 
 
 def gait_events(page):
@@ -158,6 +158,7 @@ def read_gait(page):
     assert position(page) == pytest.approx(before[2]["time_s"], abs=0.002)
     press(page, "ArrowLeft", "n", "n", "Delete")
     expect(page.get_by_role("button", name="Record verdict")).to_be_disabled()
+    press(page, "s")  # The browser asks before it leaves, and is told to stay.
     press(page, "j")
     expect(page.get_by_text("Corrected by two")).to_be_visible()
     before[2]["time_s"] -= 1 / 60
@@ -179,7 +180,7 @@ def read_voice(page):
     press(page, "ArrowRight")
     expect(page.locator("#sound-reading")).to_contain_text("Hz")
     loops_and_zooms(page)
-    press(page, "2")
+    press(page, "1")
 
 
 def loops_and_zooms(page):
@@ -266,7 +267,7 @@ def test_two_experts_race_and_each_case_is_read_once(station):
 def test_a_draft_survives_a_reload_a_sign_out_and_a_dropped_connection(station):
     page = station.page()
     page.goto(station.case("draft"))
-    press(page, "2", "t")
+    press(page, "1", "t")
     page.keyboard.type("Sits still, 100 %")
     page.reload()
 
@@ -289,7 +290,7 @@ def test_a_draft_survives_a_reload_a_sign_out_and_a_dropped_connection(station):
     press(page, "u")
     expect(page.get_by_label("Reason for the amendment")).to_have_value(re.compile("Taken back"))
     page.wait_for_load_state()
-    answer(page, "1")
+    answer(page, "2")
     expect(page.locator("#previous")).to_contain_text("You: Tourette syndrome")
     case = station.studies["draft"]["cases"][0].replace("-", "")
     assert station.site.sql(
@@ -370,3 +371,10 @@ def test_marks_are_made_adjusted_and_deleted_by_key_and_pointer(station):
         ("rejected", "", 9, 10),
         ("vocal tic", "mouth", 10, 11),
     ]
+
+    press(page, "Escape", "c", "1")
+    with page.expect_event("dialog") as asked:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        press(page, "Enter")
+    assert "not ended" in asked.value.message
+    expect(page.locator("#previous")).to_have_count(0)

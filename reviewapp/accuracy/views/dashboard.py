@@ -16,6 +16,8 @@ from reviewapp.studies.access import for_roles
 from reviewapp.studies.models import Member, Role
 from reviewapp.training import versions
 
+FEWEST_TO_HIDE_IN = 5  # With fewer waiting cases, the headline less the matrices tells of each.
+
 
 @with_plots
 @for_roles(*Role)
@@ -75,12 +77,13 @@ def _workload(scope: Scope) -> dict[str, Any]:
 
 
 def _accuracy(scope: Scope) -> dict[str, Any]:
-    judged = scope.judge(scope.counted)
-    detailed = scope.judge(scope.visible) if scope.withheld.any() else judged
+    detailed, withheld = scope.judge(scope.visible), (scope.counted & scope.withheld).sum()
+    judged = scope.judge(scope.counted) if withheld >= FEWEST_TO_HIDE_IN else detailed
     curves = report.curves(scope, detailed["model"])
     breakdowns = {by: report.breakdown(scope, by) for by in groups.BREAKDOWNS}
     return {
         "headline": dict.fromkeys(report.FIGURES) | report.accuracies(judged),
+        "few_withheld": 0 < withheld < FEWEST_TO_HIDE_IN,
         "hidden_errors": report.hidden_errors(scope, judged),
         "unsampled": report.unsampled(scope, detailed["model"]),
         "accepted": int(

@@ -47,15 +47,7 @@ def landing(request: HttpRequest, member: Member) -> HttpResponse:
 @for_roles(Role.COORDINATOR)
 def settings(request: HttpRequest, member: Member) -> HttpResponse:
     study = member.study
-    initial = {
-        "name": study.name,
-        "threshold": study.threshold,
-        "spot_check_percent": f"{100 * study.spot_check_rate:g}",
-        "reading_mode": study.reading_mode,
-        "reads_per_case": study.reads_per_case,
-        "on_withdrawal": study.on_withdrawal,
-    }
-    form = SettingsForm(submitted(request), initial=initial)
+    form = SettingsForm(submitted(request), study)
     if form.is_valid():
         rate = form.cleaned_data.pop("spot_check_percent") / 100
         change_settings(study, member.user, spot_check_rate=rate, **form.cleaned_data)

@@ -10,6 +10,7 @@ from reviewapp.analysis.models import Job
 from reviewapp.audit.models import Entry
 from reviewapp.audit.search import understand
 from reviewapp.audit.verification import verify
+from reviewapp.review.blinding import record_sightings
 from reviewapp.review.models import Routing, Verdict
 from reviewapp.review.verdicts import record_verdict
 from reviewapp.signoff.signing import sign
@@ -74,6 +75,21 @@ def test_the_log_is_searched_in_plain_words(words, actions, study, cast, make_ca
     page = browser_of(cast.auditor.user).get(url("log", study), query)
     assert [line.entry.action for line in page.context["lines"]] == actions
     assert ("Not understood: nobody" in page.text) == ("Nobody" in words)
+
+
+def test_a_search_finds_entries_that_cover_several_cases(study, cast, make_case):
+    cases = [make_case(code=code) for code in ("A1", "B2", "C3")]
+    verdicts = [record_verdict(case, cast.expert, "slow") for case in cases[:2]]
+    sign(cast.expert, [verdict.id for verdict in verdicts], "approval")
+    record_sightings(cast.coordinator, cases[:2], "assisted")
+
+    def found(words):
+        page = browser_of(cast.auditor.user).get(url("log", study), {"q": words})
+        return [(line.entry.action, line.actor) for line in page.context["lines"]]
+
+    assert found("who signed A1") == [("case.signed", cast.expert.user)]
+    assert ("case.seen", cast.coordinator.user) in found(f"shown {cases[1].short_id}")
+    assert found("signatures C3") == found("shown C3") == []
 
 
 def test_words_for_actions_and_spans_of_days(cast):

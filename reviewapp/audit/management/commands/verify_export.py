@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
+from django.template.defaultfilters import pluralize
 
 from reviewapp.audit.chain import FaultError
 from reviewapp.audit.checkpoints import Checkpoint
@@ -33,7 +34,7 @@ class Command(FileCommand):
         else:
             self.stdout.write(
                 "The chain holds through {entries:,} entries, of which {withheld:,} are withheld, "
-                "and through {checkpoints} checkpoints. Its last hash is {last_hash}.".format(
-                    **held
+                "and through {checkpoints} checkpoint{s}. Its last hash is {last_hash}.".format(
+                    **held, s=pluralize(held["checkpoints"])
                 )
             )
