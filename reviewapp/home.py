@@ -7,6 +7,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from reviewapp.environment import refuse
+
 DEFAULT_PORT = 8000
 
 
@@ -17,9 +19,12 @@ def prepare_home() -> Path:
         if folder := os.environ.get(name):  # Child processes start in another directory.
             os.environ[name] = str(Path(folder).expanduser().resolve())
     home = Path(os.environ.get("MOTORLENS_HOME") or user_data_path("motorlens"))
-    home.mkdir(parents=True, exist_ok=True)
-    for name in ("broker", "files", "scratch"):
-        (home / name).mkdir(exist_ok=True)
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        for name in ("broker", "files", "scratch"):
+            (home / name).mkdir(exist_ok=True)
+    except OSError as error:
+        refuse("MOTORLENS_HOME", f"a folder that can be written to ({home}: {error.strerror})")
     return home
 
 

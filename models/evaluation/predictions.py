@@ -1,7 +1,7 @@
 """The paper's hybrid accuracy, for anybody's table of predictions."""
 
 import math
-import unicodedata
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from models.evaluation import hybrid
 from models.evaluation.hybrid import NO_LABEL, OTHER, UNASSESSABLE, Outcomes
 from models.evaluation.thresholds import CANDIDATES, RISK, decides, explore
 from pipeline.errors import InputError
-from pipeline.tables.numbers import is_missing
+from pipeline.tables.categories import category
 from pipeline.tables.table import Table, read_table
 from pipeline.types import Floats
 
@@ -22,7 +22,7 @@ def read_predictions(path: Path) -> tuple[Outcomes, list[str]]:
     """The cases and their labels. With no prediction, a case goes to an expert."""
     table = read_table(path, COLUMNS)
     people, reference, predicted = (
-        list(map(_plain, table.columns[table.name(name)])) for name in COLUMNS
+        list(map(category, table.columns[table.name(name)])) for name in COLUMNS
     )
     confidence = _confidences(table)
     for line, person, label, value in zip(table.lines, people, predicted, confidence, strict=True):
@@ -30,6 +30,7 @@ def read_predictions(path: Path) -> tuple[Outcomes, list[str]]:
             raise InputError("no_participant", f"Line {line} names no participant.")
         if label and math.isnan(value):
             raise InputError("no_confidence", f"Line {line} has a prediction but no confidence.")
+    _check_own_label(predicted, confidence)
 
     true, given = (set(column) - {"", UNASSESSABLE} for column in (reference, predicted))
     if len(true - {OTHER} | true & given) < 2:
@@ -131,15 +132,22 @@ def as_text(figures: dict[str, Any]) -> str:
     return "\n".join([*lines, "", advice]).format(**shown)
 
 
-def _plain(cell: str) -> str:
-    text = " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
-    return "" if is_missing(text) else text.removesuffix(".")
+def _check_own_label(predicted: list[str], confidence: Floats) -> None:
+    """Many programs write the probability of one label, whichever they predict."""
+    sides = {(label, p >= 0.5) for label, p in zip(predicted, confidence, strict=True) if label}
+    if len(dict(sides)) == len({above for _, above in sides}) == len(sides) == 2:
+        label = next(label for label, above in sides if not above)
+        raise InputError(
+            "not_confidence",
+            f"Every prediction of {label!r} has a confidence under 0.5. "
+            "The column must hold the probability of the label that was predicted.",
+        )
 
 
 def _confidences(table: Table) -> Floats:
     """From 0 to 1, whether they are written so or in percent."""
-    in_percent = [name for name in table.columns if "confidence" in name.casefold() and "%" in name]
-    name = in_percent[0] if in_percent else table.name("confidence")
+    named = [name for name in table.columns if re.fullmatch(r"(?i)confidence\W*(in )?%?\W*", name)]
+    name = min(named, key=len) if named else table.name("confidence")
     numbers = table.numbers(name)
     if numbers is None:
         raise InputError("not_number", f"The column {name!r} must hold numbers from 0 to 1.")

@@ -107,7 +107,19 @@ def _text_rows(content: bytes) -> Iterator[Row]:
         raise over(f"{MAX_LINE_LENGTH:,} characters in a line")
     if data := ARFF_DATA.search(text):
         return _arff_rows(text[: data.end()], text[data.end() :])
-    return _delimited(text, max(",;\t|", key=lambda mark: _regularity(text, mark)))
+    regularity = {mark: _regularity(text, mark) for mark in ",;\t|"}
+    delimiter = max(regularity, key=regularity.__getitem__)
+    return _to_the_end(text, delimiter if any(regularity[delimiter]) else " ")
+
+
+def _to_the_end(text: str, delimiter: str) -> Iterator[Row]:
+    """A quote that is left open swallows the rest of the file, an added empty line included."""
+    before = last = Row(0, [])
+    for row in _delimited(f"{text}\n\n", delimiter):
+        yield last
+        before, last = last, row
+    if last.cells:
+        raise InputError("not_table", f"Line {before.line + 1} opens a quote that is never closed.")
 
 
 def _delimited(text: str, delimiter: str) -> Iterator[Row]:

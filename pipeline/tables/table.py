@@ -13,6 +13,7 @@ from pipeline.tables.numbers import is_missing, marks_that_fit, to_number, witho
 from pipeline.tables.sheets import Row, read_sheets
 
 SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "median"}
+SEVERAL_SHEETS = "have these columns. Put all the rows that count on one, and hide the rest."
 
 Layouts = Sequence[Sequence[str]]
 
@@ -63,14 +64,19 @@ def read_table(path: Path, wanted: Sequence[str], layouts: Layouts = ()) -> Tabl
 
     A table with no header takes the names of the layout that is as wide, or else numbers.
     """
-    keys, sheets = set(map(_key, wanted)), []
-    for rows in filter(None, read_sheets(path)):
-        for start, row in enumerate(rows[:TITLE_ROWS]):
-            if keys <= set(map(_key, row.cells)) and not _is_data(row):
-                return _table(row.cells, rows[start + 1 :])
-        sheets.append(rows)
+    keys, sheets = set(map(_key, wanted)), list(filter(None, read_sheets(path)))
     if not sheets:
         raise InputError("empty", "The table is empty.")
+
+    def from_header(rows: list[Row]) -> list[Row]:
+        heads = (keys <= set(map(_key, r.cells)) and not _is_data(r) for r in rows[:TITLE_ROWS])
+        return next((rows[start:] for start, is_header in enumerate(heads) if is_header), [])
+
+    if found := list(filter(None, map(from_header, sheets))):
+        found = [rows for rows in found if rows[1:]] or found[:1]
+        if keys and found[1:]:
+            raise InputError("several_sheets", f"{len(found)} sheets {SEVERAL_SHEETS}")
+        return _table(found[0][0].cells, found[0][1:])
     rows = sheets[0]
     start, width = first_full_row(rows)
     if not _is_data(rows[start]):

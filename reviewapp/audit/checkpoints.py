@@ -45,7 +45,10 @@ class Checkpoint:
     @classmethod
     def load(cls, path: Path) -> Self:
         with path.open("rb") as file:
-            return cls.read(file.read(MAX_BYTES))
+            try:
+                return cls.read(file.read(MAX_BYTES))
+            except InputError as error:
+                raise InputError(error.code, f"{path}: {error.message}") from error
 
     def as_json(self) -> str:
         return json.dumps(asdict(self), indent=1) + "\n"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from models.evaluation.hybrid import OTHER
 from pipeline.errors import InputError
-from pipeline.tables.numbers import is_missing, to_number
+from pipeline.tables.numbers import to_number
 from reviewapp.assessments import ASSESSMENTS
 from reviewapp.assessments.base import AGE_RANGE, HEIGHT_RANGE_CM
 from reviewapp.labels import diagnoses
@@ -22,7 +22,7 @@ _SPELLINGS = {
     OTHER: "",
     "control": "hc, ctrl, ctl, healthy, healthy volunteer, normal, normal control",
 }
-_UNKNOWN = {"unknown", "not known", "not recorded", "not stated", "unk", "\N{EM DASH}"}
+_DOUBT = re.compile(r"[?+~]|^\W*-|-\W*$")
 _HEIGHT = re.compile(r"([\d.,]+(?:e[-+]?\d+)?) ?(mm|cm|m|in|)(?:ch|ches|eters?|etres?)?")
 _FEET = re.compile(r"(\d) ?(?:'|’|ft) ?(\d\d?)? ?(?:\"|”|''|in)?")  # noqa: RUF001
 _YEARS = re.compile(r" ?(?:y|yo|yrs?|years?(?: old)?)\.?$", re.IGNORECASE)
@@ -33,8 +33,9 @@ def squeezed(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
-def is_blank(cell: str) -> bool:
-    return is_missing(cell) or cell.casefold() in _UNKNOWN
+def is_qualified(cell: str) -> bool:
+    """`PD?` and `PD-` are no diagnosis of Parkinson's, and `PD+` may be another disease."""
+    return bool(_DOUBT.search(cell))
 
 
 def choices() -> dict[str, dict[str, str]]:

@@ -1,6 +1,7 @@
 """The columns of a cohort sheet, and the headers that people and REDCap give them."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 from reviewapp.imports.cells import squeezed
@@ -67,7 +68,7 @@ FIELDS = {
     ),
     "matched_pair": Field(
         "Matched pair",
-        "The same value for a patient and their matched control.",
+        "A value that both partners share, or the partner's code.",
         "matched pair id, pair, pair id, pair number, match id, match, paar",
     ),
 }
@@ -78,21 +79,34 @@ _RANKED = {
     for name, field in FIELDS.items()
     for rank, spelling in enumerate((field.title, *field.synonyms.split(",")))
 }
-_ASIDE = re.compile(r"[(\[].*")
+_BRACKET = re.compile(r"[(\[]")
+_OTHER_MEANINGS = {
+    "age": "month|week|day|onset|diagnos|symptom|death",
+    "date": "birth|born|dob|onset|diagnos|consent|enrol|death|upload|entered",
+    "diagnosis": "suspect|provisional|possible|differential|referr|secondary|family|predict|model",
+}
 _REDCAP_EVENTS = {"redcapeventname", "eventname"}
 _REDCAP_MARKS = {"redcaprepeatinstrument", "repeatinstrument", *_REDCAP_EVENTS}
 _REDCAP_OWN = re.compile(r"redcap_.*|.*_complete|complete\?.*|repeat (instrument|instance)")
 
 
 def recognise(headers: list[str]) -> dict[str, int]:
-    """Where each field stands among the headers."""
-    found = [
-        (*ranked, index)
-        for index, header in enumerate(headers)
-        if (ranked := _RANKED.get(squeezed(_ASIDE.sub("", header[:200]))))
-        and not (ranked[1] == "age" and re.search("month|week|day", header.casefold()))
-    ]
-    return {name: index for _, name, index in sorted(found, reverse=True)}
+    """Where each field stands among the headers, unless only the words in brackets could tell."""
+    claims = defaultdict(list)
+    for index, header in enumerate(headers):
+        bare, *aside = _BRACKET.split(header[:200].casefold(), maxsplit=1)
+        if ranked := _RANKED.get(squeezed(bare)):
+            rank, name = ranked
+            if not (
+                aside and name in _OTHER_MEANINGS and re.search(_OTHER_MEANINGS[name], aside[0])
+            ):
+                claims[name].append((rank, bool(aside), index))
+    places = {}
+    for name, claimed in claims.items():
+        (rank, has_aside, index), *others = sorted(claimed)
+        if not (has_aside and name in _OTHER_MEANINGS and others and others[0][0] == rank):
+            places[name] = index
+    return places
 
 
 def is_redcap(headers: list[str]) -> bool:

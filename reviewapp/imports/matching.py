@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from posixpath import splitext
 
+from pipeline.errors import InputError
 from reviewapp.assessments import ASSESSMENTS
 
 Parts = tuple[str, ...]
@@ -59,6 +60,13 @@ def usual_kind(path: str) -> str:
     """The first assessment that takes such a file, or "" if it is no recording."""
     suffix = splitext(path)[1].lower()
     return next((kind for kind, each in ASSESSMENTS.items() if suffix in each.suffixes), "")
+
+
+def check_suffix(path: str, kind: str) -> None:
+    """A suffix that no assessment knows is left for the upload to judge by the content."""
+    suffix, assessment = splitext(path)[1].lower(), ASSESSMENTS[kind]
+    if usual_kind(path) and suffix not in assessment.suffixes:
+        raise InputError("wrong_kind", f"{assessment.title} cannot be measured in a {suffix} file.")
 
 
 def is_clutter(path: str) -> bool:

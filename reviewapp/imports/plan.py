@@ -10,7 +10,7 @@ from pipeline.errors import InputError
 from pipeline.media.limits import check_size
 from reviewapp.imports.cells import quoted
 from reviewapp.imports.columns import FIELDS
-from reviewapp.imports.matching import Folder, is_clutter, parts_of, usual_kind
+from reviewapp.imports.matching import Folder, check_suffix, is_clutter, parts_of, usual_kind
 from reviewapp.imports.problems import Problem
 from reviewapp.imports.sheet import Entry, Sheet
 from reviewapp.studies.codes import key_of
@@ -134,8 +134,11 @@ class Plan:
                 continue
             path = match.paths[0] if match.paths else ""
             others = (self._people.keys() & parts_of(path)[:-1]) - {entry.person}
+            # It was looked for in their own folder, and nothing says that this one is theirs.
+            strayed = entry.person in parts_of(cell)[:-1] and entry.person not in key_of(path)
             elsewhere = len(parts_of(cell)) > len(parts_of(path)) or match.by_name_only
-            if not path or (elsewhere and path in spelt_out) or (match.by_name_only and others):
+            anothers = match.by_name_only and (others or strayed)
+            if not path or (elsewhere and path in spelt_out) or anothers:
                 message = "The folder has no such file."
                 self._report("missing_file", message, entry.row, "file", file=cell)
                 continue
@@ -203,6 +206,7 @@ class Plan:
             check_size(self._sizes[path])
             if not values["assessment"]:
                 raise InputError("no_assessment", "Say which assessment this file is for.")
+            check_suffix(path, values["assessment"])
         except InputError as error:
             self._report(error.code, error.message, entry.row, "file", file=path)
             return None

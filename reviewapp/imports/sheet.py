@@ -3,20 +3,24 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from pipeline.errors import InputError
 from pipeline.tables import dates
+from pipeline.tables.categories import is_unknown
 from pipeline.tables.limits import TITLE_ROWS, check_rows
 from pipeline.tables.sheets import Row, code_page, read_sheets
-from pipeline.tables.table import first_full_row, is_footer, is_summary
+from pipeline.tables.table import SEVERAL_SHEETS, first_full_row, is_footer, is_summary
 from reviewapp.imports import cells, columns
 from reviewapp.imports.columns import FIELDS, REQUIRED
+from reviewapp.imports.matching import usual_kind
 from reviewapp.imports.problems import Problem
 from reviewapp.studies.codes import key_of
+
+EARLIEST_YEAR = 1960
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,10 @@ class Sheet:
         self.unclear_date = ""
         """A date that the rest of its column does not settle."""
 
-        header, rows = _find_table(path)
+        header, rows, tables = _find_table(path)
+        if tables > 1:
+            message = f"Only one sheet is read, but {tables} {SEVERAL_SHEETS}"
+            self.problems.append(Problem("several_sheets", message, holds_back=False))
         self.code_page = code_page(path)
         self._names = _distinct(header.cells, max(len(row.cells) for row in rows))
         self._places = _places(self._names, answers)
@@ -135,11 +142,13 @@ class Sheet:
         return entry
 
     def _read(self, name: str, cell: str) -> object:
-        if name == "participant":
-            return cells.text(cell)  # NA may well be somebody's code.
-        if cells.is_blank(cell):
+        if is_unknown(cell) and (name, cell) != ("participant", "NA"):  # It may be somebody's code.
             return ""
+        if name in REQUIRED and cell.count("\n") > 1:
+            raise InputError("bad_cell", "This runs over several lines. Is there a stray quote?")
         match name:
+            case "participant":
+                return cells.text(cell)
             case "file":
                 return cell
             case "age":
@@ -147,14 +156,15 @@ class Sheet:
             case "height":
                 return cells.height_cm(cell, self.headers[name])
             case "date":
-                return self._date(cell)
+                return _plausible(self._date(cell), cell)
             case "visit":
                 return cells.label(columns.as_visit(cell, self.headers[name]))
         return self._choice(name, cell) if name in self._meanings else cells.label(cell)
 
     def _choice(self, name: str, cell: str) -> str:
         told, spelling = self._told.get(name, {}), _folded(cell)
-        if spelling not in told and (known := self._meanings[name].get(cells.squeezed(cell))):
+        known = self._meanings[name].get(cells.squeezed(cell))
+        if known and spelling not in told and not cells.is_qualified(cell):
             return known
         answer = self.spellings[name, spelling] = told.get(spelling)
         if answer is None:
@@ -181,6 +191,13 @@ class Sheet:
         return days[0]
 
 
+def _plausible(day: date, cell: str) -> date:
+    if not EARLIEST_YEAR <= day.year <= datetime.now(UTC).year + 1:
+        message = f"{cell!r} reads as {day}, when nothing can have been recorded."
+        raise InputError("bad_cell", f"{message} Write it as 2026-03-31.")
+    return day
+
+
 def _check_among(answers: Iterable[str], allowed: Collection[str]) -> None:
     for answer in answers:
         if answer not in allowed:
@@ -191,8 +208,11 @@ def _folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _find_table(path: Path) -> tuple[Row, list[Row]]:
-    """The header is the row, of any sheet, that names most fields. Failing that, it comes first."""
+def _find_table(path: Path) -> tuple[Row, list[Row], int]:
+    """The header, the rows, and how many sheets have such a table.
+
+    The header is the row, of any sheet, that names most fields. Failing that, it comes first.
+    """
     sheets = list(filter(None, read_sheets(path)))
     if not sheets:
         raise InputError("empty", "The sheet is empty.")
@@ -212,13 +232,14 @@ def _find_table(path: Path) -> tuple[Row, list[Row]]:
     if not rows:
         raise InputError("empty", "The sheet has a header but no rows.")
     check_rows(len(rows))
-    return header, rows
+    named = (max(map(fields_named, each[:-1][:TITLE_ROWS]), default=(0, 0)) for each in sheets)
+    return header, rows, sum(required == len(REQUIRED) for required, _ in named)
 
 
 def _is_note(row: Row) -> bool:
     """A code alone on the last row is no note, but a participant whose file was forgotten."""
     first = next(filter(None, row.cells))
-    return is_summary(first) or (is_footer(row) and " " in first)
+    return is_summary(first) or (is_footer(row) and " " in first and not usual_kind(first))
 
 
 def _distinct(headers: list[str], width: int) -> list[str]:

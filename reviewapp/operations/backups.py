@@ -25,6 +25,7 @@ from reviewapp.analysis.digests import sha256_of
 from reviewapp.analysis.files import scratch_folder
 from reviewapp.analysis.models import Worker
 from reviewapp.audit import witness
+from reviewapp.audit.checkpoints import Checkpoint
 from reviewapp.audit.models import Entry
 from reviewapp.audit.verification import Report, rows_with_files, verify
 from reviewapp.operations.databases import attached, check_migrated, copy_tables, snapshot
@@ -37,6 +38,7 @@ DATABASE, FILES, SECRET, CHECKPOINT = "motorlens.sqlite3", "files", "secret-key"
 def back_up(target: Path, progress: Progress) -> list[str]:
     """The folder appears only once it is whole. Returns the files that were not as logged."""
     check_migrated()
+    target = target.resolve()
     if target.exists() and any(target.iterdir()):
         raise InputError("not_empty", "That folder is not empty. Give each backup a new one.")
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -67,9 +69,9 @@ def restore(source: Path, progress: Progress) -> Report:
     """Into an installation that holds nothing yet. The source is only read."""
     if not (source / DATABASE).is_file():
         raise InputError("not_backup", f"The folder has no {DATABASE}, so it is no backup.")
-    secret = (source / SECRET).read_text() if (source / SECRET).exists() else settings.SECRET_KEY
-    if environment.shared_secret() not in ("", secret):
-        raise InputError("other_secret", f"Set MOTORLENS_SECRET_KEY to the backup's {SECRET}.")
+    secret = _secret_of(source)
+    if (source / CHECKPOINT).exists():
+        Checkpoint.load(source / CHECKPOINT)
     call_command("migrate", verbosity=0)
     if Entry.objects.exists():
         raise InputError("in_use", "This installation holds data. Restore into a new one.")
@@ -89,6 +91,18 @@ def restore(source: Path, progress: Progress) -> Report:
         if (source / CHECKPOINT).exists():
             shutil.copyfile(source / CHECKPOINT, settings.HOME / CHECKPOINT)
     return verify(progress=part_of(progress, 0.5, 1))
+
+
+def _secret_of(source: Path) -> str:
+    """With another, erased people could be imported again, and no kept checkpoint would hold."""
+    shared = environment.shared_secret()
+    secret = (source / SECRET).read_text() if (source / SECRET).exists() else shared
+    if not secret:
+        message = f"The backup has no {SECRET}. Put it back, or set MOTORLENS_SECRET_KEY."
+        raise InputError("no_secret", message)
+    if shared not in ("", secret):
+        raise InputError("other_secret", f"Set MOTORLENS_SECRET_KEY to the backup's {SECRET}.")
+    return secret
 
 
 def _copy_database(source: Path, target: Path) -> None:

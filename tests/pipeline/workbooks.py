@@ -24,6 +24,15 @@ def xlsx(rows, merged_down=()):
     return _saved(workbook)
 
 
+def several_sheets(*sheets):
+    workbook = openpyxl.Workbook(write_only=True)
+    for rows in sheets:
+        sheet = workbook.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    return _saved(workbook)
+
+
 def xls(rows, merged_down=()):
     workbook = xlwt.Workbook()
     sheet = workbook.add_sheet("Cohort")

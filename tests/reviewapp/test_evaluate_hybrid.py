@@ -8,6 +8,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from tests.needs import ROOT
+from tests.pipeline.workbooks import several_sheets
 
 HEADER = "participant,reference,predicted,confidence"
 
@@ -97,3 +98,32 @@ def test_gaps_are_counted_and_a_constant_model_is_at_chance(evaluate):
 def test_a_bad_row_is_named(row, message, evaluate):
     with pytest.raises(CommandError, match=message):
         evaluate([HEADER, "1,a,a,0.9", "2,b,b,0.9", row])
+
+
+def test_other_columns_and_spellings_change_no_figure(paper, evaluate):
+    def figures(lines):
+        found = evaluate(lines, "--json")
+        return [found[key] for key in ("confident_accuracy", "overall_balanced_accuracy")]
+
+    rated = [f"{HEADER},Expert confidence (%)", *(f"{row},60" for row in paper[1:])]
+    numbered = [row.replace("tourette", "1.0", 1).replace("tourette", "1") for row in paper]
+    spaced = [row.replace(",", "  ") for row in paper]
+    unknown = [*paper, *(f"X,{word},control,0.99" for word in ("Unknown", "pending", "tbd"))]
+    for lines in (rated, numbered, spaced, unknown):
+        assert figures(lines) == pytest.approx(figures(paper))
+
+
+def test_the_probability_of_one_label_is_not_taken_for_a_confidence(evaluate):
+    rows = (
+        f"{person},{true},{given},{p if given == 'tourette' else 1 - p}"
+        for person, true, given, p in papers_rows()
+    )
+    with pytest.raises(CommandError, match="Every prediction of 'control'"):
+        evaluate([HEADER, *rows])
+
+
+def test_a_table_on_two_sheets_is_not_read_in_part(tmp_path):
+    rows = [[HEADER.split(","), *part] for part in (papers_rows()[:99], papers_rows()[99:])]
+    (tmp_path / "sites.xlsx").write_bytes(several_sheets(*rows))
+    with pytest.raises(CommandError, match="2 sheets have these columns"):
+        call_command("evaluate", "hybrid", tmp_path / "sites.xlsx")

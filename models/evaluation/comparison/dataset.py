@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from models.evaluation.metrics import balanced_accuracy
 from pipeline.errors import InputError
-from pipeline.tables.numbers import is_missing
+from pipeline.tables.categories import category
 from pipeline.tables.table import Table, read_table
 from pipeline.types import Floats, Ints
 from pipeline.voice.praat import REPORT_LINES
@@ -20,8 +20,11 @@ SAKAR_LAYOUTS = (("id", *REPORT_LINES, "UPDRS", "class"), ("id", *REPORT_LINES, 
 MAX_LABELS = MAX_CATEGORIES = 12
 LARGEST_VALUE = 1e30
 GIVEAWAY_ACCURACY = 0.99
-NEGATIVE_LABELS = {"0", "control", "false", "hc", "healthy", "negative", "no", "normal"}
-RECORDING_NUMBER = re.compile(r"[-_. ]\d+$")
+NEGATIVE = re.compile(
+    r"0|-1|n|false|absent|benign|unaffected|neg(ative)?|(hc|ctl|ctrl|control|normal)s?"
+    r"|healthy.*|no[nt]?\b.*"
+)
+RECORDING_NUMBER = re.compile(r"[-_. ](take|rec|trial|rep)?\d+(\.[a-z]\w{1,3})?$")
 
 GIVES_AWAY = "it gives the label away"
 
@@ -48,9 +51,12 @@ class Dataset:
         notes: Sequence[str] = (),
         *,
         may_leak: bool = True,
+        positive: str = "",
     ) -> Self:
         """A column of categories holds an indicator for each, and one of free text is None."""
-        names = sorted(set(labels), key=lambda name: (name not in NEGATIVE_LABELS, name))
+        names = sorted(set(labels), key=lambda n: (n == positive, not NEGATIVE.fullmatch(n), n))
+        if positive and positive not in names:
+            raise InputError("labels", f"No row has the label {positive!r}.")
         _check_labels(names, labels, people)
         truth = np.array([names.index(label) for label in labels])
         reasons = {
@@ -75,7 +81,9 @@ class Dataset:
         return cls.of(columns, labels, people, may_leak=False)
 
 
-def read_dataset(path: Path, label: str, group: str, ignore: Sequence[str] = ()) -> Dataset:
+def read_dataset(
+    path: Path, label: str, group: str, ignore: Sequence[str] = (), positive: str = ""
+) -> Dataset:
     table = read_table(path, (label, group), SAKAR_LAYOUTS)
     label, group = table.name(label), table.name(group)
     if label == group:
@@ -97,13 +105,11 @@ def read_dataset(path: Path, label: str, group: str, ignore: Sequence[str] = ())
 
     skipped = {label, group, *map(table.name, ignore)}
     columns = {name: _feature(table, name, kept) for name in table.columns if name not in skipped}
-    return Dataset.of(columns, labels, people, notes)
+    return Dataset.of(columns, labels, people, notes, positive=category(positive))
 
 
 def _categories(table: Table, name: str) -> list[str]:
-    """A column as names, where `PD` is `pd`, `1.0` is `1`, and a missing value is empty."""
-    cells = ("" if is_missing(cell) else cell.casefold() for cell in table.columns[name])
-    return [re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(cell.split())) for cell in cells]
+    return list(map(category, table.columns[name]))
 
 
 def _feature(table: Table, name: str, kept: list[int]) -> Floats | None:

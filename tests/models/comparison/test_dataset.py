@@ -79,3 +79,18 @@ def test_both_uci_tables_are_read_as_distributed():
     assert (little.rows.shape, len(set(little.people)), little.left_out) == ((195, 22), 32, {})
     assert (sakar.rows.shape, len(set(sakar.people))) == ((1040, 26), 40)
     assert sakar.left_out == {"UPDRS": GIVES_AWAY}
+
+
+@pytest.mark.parametrize("name", ["S{}_{}.wav", "site/S{}-take{}.m4a"])
+def test_file_names_do_not_pass_for_people(name, tmp_path):
+    data = read(tmp_path, person=[name.format(*divmod(row, 2)) for row in range(40)])
+    assert len(set(data.people)) == 20
+
+
+@pytest.mark.parametrize("well", ["Controls", "Unaffected", "Non-ALS", "Healthy volunteer"])
+def test_the_healthy_are_not_the_positive_label(well, tmp_path):
+    labels = np.where(ILL, "ALS", well).astype(object)
+    labels[:2] = "Unknown"
+    assert read(tmp_path, diagnosis=labels).labels == (well.lower(), "als")
+    turned = read_dataset(tmp_path / "table.csv", "diagnosis", "person", positive=well)
+    assert turned.labels == ("als", well.lower())

@@ -11,7 +11,7 @@ from reviewapp.imports import cells
 from reviewapp.imports.columns import FIELDS
 from reviewapp.imports.plan import Holdings, Plan, Stored
 from reviewapp.imports.sheet import Answers, Sheet
-from tests.pipeline.workbooks import Padded, ods, xls, xlsx
+from tests.pipeline.workbooks import Padded, ods, several_sheets, xls, xlsx
 
 FILES = ["a/IMG_0001.MOV", "b/IMG_0001.MOV", "Zoë.wav"]
 HEADER = "participant,file,assessment,visit,date,condition,age,sex,height,diagnosis,matched pair"
@@ -270,3 +270,49 @@ def test_any_row_is_imported_or_has_a_problem(plan, rows):
         taken = {item.row for item in found.items}
         assert not taken & held
         assert all(e.row in taken or e.person in people for e in found.sheet.entries)
+
+
+@pytest.mark.parametrize(
+    ("headers", "cells", "name", "value"),
+    [
+        ("Age (at onset),Age (at recording)", "7,34", "age", 34),
+        ("Date (of birth),Date (of recording)", "1992-03-01,2024-03-01", "date", date(2024, 3, 1)),
+        ("Diagnosis (suspected)", "PD", "diagnosis", None),
+        ("Diagnosis (site A),Diagnosis (site B)", "PD,HC", "diagnosis", None),
+        ("Age (then),Age", "7,34", "age", 34),
+    ],
+)
+def test_words_in_brackets_can_change_what_a_column_is(headers, cells, name, value, plan):
+    made = plan(f"participant,file,{headers}\nA,a.mov,{cells}\n", ["a.mov"])
+    assert imported(made, name) == [("a.mov", value)]
+
+
+@pytest.mark.parametrize(
+    ("row", "code"),
+    [
+        *((f"A,a.wav,,,{doubt}", "unknown_value") for doubt in ("PD?", "?PD", "TS-", "PD+")),
+        *((f"{code},a.wav", "bad_cell") for code in ("-", "?", "n/a", "unknown")),
+        *((f"A,a.wav,,{day}", "bad_cell") for day in ("2098-03-01", "31/03/1928")),
+        ("A,a.wav,gait", "wrong_kind"),
+        ("A a.wav", "no_file"),
+        ("P02,P02/vowel.wav", "missing_file"),
+        ('"A,a.wav\nB,b.wav\nC",c.wav', "bad_cell"),
+    ],
+)
+def test_a_doubtful_row_is_held_back(row, code, plan):
+    sheet = f"participant,file,task,date,diagnosis\nZ,z.wav,voice,2024-01-01,PD\n{row}\n"
+    made = plan(sheet, ["z.wav", "a.wav", "c.wav", "P01/vowel.wav"])
+    assert [problem.code for problem in made.problems if problem.holds_back] == [code]
+    assert imported(made) == [("z.wav",)]
+
+
+def test_a_quote_that_is_never_closed_is_named(plan):
+    with pytest.raises(InputError, match="Line 3 opens a quote"):
+        plan('participant,file\nA,a.wav\n",b.wav\nC,c.wav\n')
+
+
+def test_a_second_sheet_of_recordings_is_named(plan):
+    header, notes = ["Participant", "File"], [["Notes"], ["Filmed in March"]]
+    sheets = notes, [header, ["A", "a.mov"]], [header], [header, ["B", "b.mov"]]
+    assert problems(plan(several_sheets(*sheets[:3]), ["a.mov"])) == []
+    assert problems(plan(several_sheets(*sheets), ["a.mov"])) == [("several_sheets", None, None)]

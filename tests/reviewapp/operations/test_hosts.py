@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
@@ -105,6 +106,27 @@ def test_the_doctor_says_how_to_mend_each_thing(tmp_path):
     ailing = doctor(site)
     assert set(ailing) == {"database", "broker", "storage", "workers", "networks"}
     assert "REDIS_URL" in ailing["broker"]
+
+
+def test_a_backup_that_lacks_a_part_is_refused_before_anything_is_written(tmp_path, site):
+    site.environment["DATABASE_URL"] = ""
+    Caller(site)
+    (tmp_path / "disk").mkdir()
+    (backup := tmp_path / "link").symlink_to(tmp_path / "disk")
+    site.manage("backup", backup)
+    new = Site(tmp_path / "new")
+    for name, spoil in (
+        ("secret-key", Path.unlink),
+        ("checkpoint.json", lambda p: p.write_text("")),
+    ):
+        kept = (backup / name).read_text()
+        spoil(backup / name)
+        assert name in new.run("restore", backup).stderr
+        (backup / name).write_text(kept)
+    assert "Restored and verified" in new.manage("restore", backup)
+
+    new.environment["MOTORLENS_HOME"] = str(backup / "secret-key")
+    assert re.fullmatch("MOTORLENS_HOME must be a folder .*\n", new.run("doctor").stderr)
 
 
 def test_metrics_need_their_token(study, client, settings):

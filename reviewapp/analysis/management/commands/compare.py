@@ -20,12 +20,15 @@ class Command(FileCommand):
         parser.add_argument(
             "--ignore", action="append", default=[], metavar="COLUMN", help="leave a column out"
         )
+        parser.add_argument(
+            "--positive", default="", metavar="LABEL", help="of two labels, the one to detect"
+        )
         parser.add_argument("--preparation", choices=PREPARATIONS, default=PLAIN)
         parser.add_argument("--seed", type=int, default=0)
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def handle(self, table: Path, label: str, group: str, seed: int, **options: Any) -> None:
-        data = read_dataset(table, label, group, options["ignore"])
+        data = read_dataset(table, label, group, options["ignore"], options["positive"])
         with progress_bar("Comparing") as progress:
             comparison = compare(data, options["preparation"], abs(seed), progress)
         if options["json"]:
