@@ -85,7 +85,7 @@ def watch_video(feed: Feed, follower: Follower[M]) -> Iterator[Glance[M]]:
 
 
 def _camera_advice(frame: Frame, video: LiveVideo) -> Iterator[Finding]:
-    if np.quantile(frame.thumbnail(), 0.9) < DARKEST:
+    if np.quantile(frame.thumbnail, 0.9) < DARKEST:
         yield TOO_DARK
     if video.frame_rate < LOWEST_FPS:
         yield SLOW_CAMERA

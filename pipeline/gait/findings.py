@@ -60,15 +60,20 @@ def cautions(measurement: GaitMeasurement) -> Iterator[Finding]:
     if not walk.cycles:
         return
     passes = {cycle.walk for cycle in walk.cycles}
-    fps = min(1 / np.median(np.diff(each.frame_s)) for each in passes)
-    if round(fps) < LOWEST_FPS:
-        message = f"At {fps:.0f} frames a second, events cannot be timed well. Film at 25 or more."
-        yield Finding("low_frame_rate", message)
+    if all(finding.code != "low_frame_rate" for finding in measurement.quality):
+        yield from rate_findings(
+            min(1 / float(np.median(np.diff(each.frame_s))) for each in passes)
+        )
     if min(np.median(leg_length(each.points)) for each in passes) < SHORTEST_LEG_PX:
         yield Finding("small_person", "The walker is too small in the picture. Film from closer.")
     if np.mean([cycle.walk.blurred_share for cycle in walk.cycles]) > MOST_BLURRED:
         message = "The legs often cannot be told apart, as in a long skirt. Check the events."
         yield Finding("legs_unclear", message)
+
+
+def rate_findings(fps: float) -> list[Finding]:
+    message = f"At {fps:.0f} frames a second, events cannot be timed well. Film at 25 or more."
+    return [Finding("low_frame_rate", message)] if fps < LOWEST_FPS - 0.5 else []
 
 
 def _runs(walk: Walk) -> bool:

@@ -5,12 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
+from pipeline.gait.findings import rate_findings
 from pipeline.gait.measurement import GaitMeasurement
 from pipeline.gait.passes import FRONTAL_SHOULDERS
+from pipeline.media.frames import Frame
 from pipeline.media.orientation import Orientation
 from pipeline.media.video import Video
 from pipeline.tracking.body import LANES, Bodies
 from pipeline.tracking.crowd import Trail, follow_everyone, upright_turns
+from pipeline.tracking.sampling import Changes, picture_rate, thinned
 from pipeline.tracking.search import Search
 from pipeline.tracking.skeleton import ANKLES, SHOULDERS, BodyTrack, leg_length
 from pipeline.types import Floats, Progress, ignore_progress
@@ -21,9 +24,18 @@ LEAST_PARTING = 0.2  # In leg lengths.
 
 
 def measure_video(recording: Path, progress: Progress = ignore_progress) -> GaitMeasurement:
+    changes, change_at = Changes(), {}
+
+    def noted(frame: Frame) -> Frame:
+        change_at[frame.time_s], _ = changes.compare(frame)
+        return frame
+
     with Video(recording) as video:
-        people = follow_everyone(video.frames_ahead(progress), Bodies(), strides_past, LANES)
-    return GaitMeasurement.of(*stood_up(people, video.size), video.duration_s, video.findings())
+        frames = map(noted, thinned(video.frames_ahead(progress)))
+        people = follow_everyone(frames, Bodies(), strides_past, LANES)
+    rate = picture_rate(*np.array(list(change_at.items())).T)
+    quality = [*video.findings(), *rate_findings(rate)]
+    return GaitMeasurement.of(*stood_up(people, video.size), video.duration_s, quality)
 
 
 def stood_up(

@@ -43,6 +43,7 @@ class Frame:
         """
         return Crop(self, to_picture, size, extend).rgb()
 
+    @cached_property
     def thumbnail(self) -> Floats:
         """Brightness from 0 to 1 on a coarse grid, as stored, for comparing frames."""
         planes, layout = self.planes

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pipeline.quality import Finding
+from pipeline.tics.features import FEATURES
 from pipeline.tics.markers import frontalise, indices
 from pipeline.tics.signals import GRID_HZ, Signals, pulses
+from pipeline.tracking.sampling import picture_rate
 from pipeline.tracking.track import Track
 from pipeline.types import Bools, Floats
 
@@ -16,19 +18,23 @@ MIN_EYE_DISTANCE_PX = 35
 MIN_FRAME_RATE = 12
 MIN_SIGHTINGS_OF_OTHERS = 2
 MAX_TURN_DEGREES = 45
+# In eye distances within a second. Someone who sits very still moves by several times this.
+LIFELESS = {"lids": 0.008, "face": 0.002, "shift": 0.0015}
+FROZEN_S = 10
 # Speech opens and closes the lips two to six times a second, for seconds on end.
 SYLLABLE_LIP_OPENING, SYLLABLE_JAW_DROP = 0.012, 0.006
 SPEECH_WINDOW_S, SPEECH_SYLLABLES = 2.4, 4
 
 
 def findings(
-    track: Track, size_px: tuple[int, ...], cuts: Bools, speech_s: Sequence[float], tracked: Bools
+    track: Track, size_px: tuple[int, ...], cuts: Bools, speech_s: Sequence[float], features: Floats
 ) -> Iterator[Finding]:
-    """`cuts` has a value for each frame, and `tracked` for each whole second."""
+    """`cuts` has a value for each frame, and `features` a row for each whole second."""
     if not track.tracked.any():
         yield Finding("no_face", "No face was found. Film the face from the front, in good light.")
         return
-    yield from _coverage(tracked)
+    yield from _coverage(np.isfinite(features[:, 0]))
+    yield from _frozen(features)
     yield from _framing(track.points[track.tracked][::GRID_HZ], size_px)
     yield from _filming(track, cuts)
     if speech_s:
@@ -49,6 +55,18 @@ def _coverage(tracked: Bools) -> Iterator[Finding]:
             f"The face could not be tracked for {lost_s} of {len(tracked)} s, first at "
             f"{np.argmin(tracked)} s. Those seconds are left out.",
             undermines=bool(lost_s > MAX_LOST_SHARE * len(tracked)),
+        )
+
+
+def _frozen(features: Floats) -> Iterator[Finding]:
+    ranges = features[:, [FEATURES.index(f"{region}_range") for region in LIFELESS]]
+    lifeless = np.all(ranges < list(LIFELESS.values()), axis=1)
+    starts = np.flatnonzero(np.convolve([0, *lifeless], np.ones(FROZEN_S)) == FROZEN_S) - FROZEN_S
+    if len(starts):
+        yield Finding(
+            "frozen_picture",
+            f"Nothing at all moves for {FROZEN_S} s or more, first at {starts[0]} s, as in a "
+            "photograph or a camera that has hung. Record it again.",
         )
 
 
@@ -77,7 +95,7 @@ def _filming(track: Track, cuts: Bools) -> Iterator[Finding]:
     if len(cut_s := track.time_s[cuts]):
         count = "a cut" if len(cut_s) == 1 else f"{len(cut_s)} cuts, the first"
         yield Finding("cuts", f"The video has {count} at {cut_s[0]:.0f} s. Use one unedited take.")
-    if len(track.time_s) > 1 and (rate := 1 / np.median(np.diff(track.time_s))) < MIN_FRAME_RATE:
+    if (rate := picture_rate(track.time_s, track.change)) < MIN_FRAME_RATE:
         message = f"At {rate:.0f} frames a second, brief tics are missed. Record at 25 or more."
         yield Finding("low_frame_rate", message)
 

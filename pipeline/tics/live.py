@@ -9,6 +9,7 @@ from pipeline.live import Glance, Reading, watch_video
 from pipeline.media.frames import Frame
 from pipeline.media.live import Feed
 from pipeline.quality import Finding
+from pipeline.tics.cover import MIDDLE, cover_findings, line_depths
 from pipeline.tics.features import FEATURES
 from pipeline.tics.markers import SKIN, markers_of
 from pipeline.tics.measurement import CONTEXT_S, TicMeasurement
@@ -23,7 +24,6 @@ from pipeline.types import Floats
 WINDOW_S = 2 * CONTEXT_S + 1
 ADVICE_S = 3
 DARKEST_FACE = 45  # Of 255.
-MIDDLE = np.s_[24:-24, 24:-24]  # Of a glimpse: the face without what is behind it.
 
 NO_FACE = Finding("no_face", "No face is in view. Point the camera at the face, from the front.")
 DARK_FACE = Finding("dark_face", "The face is in shadow. Light it from the front, not from behind.")
@@ -97,6 +97,8 @@ class _FaceFollower:
             yield NO_FACE
         elif face.glimpse and np.quantile(face.glimpse.pixels[MIDDLE], 0.9) < DARKEST_FACE:
             yield DARK_FACE
+        else:
+            yield from cover_findings([*line_depths([face])])
         yield from (Finding(f.code, ADVICE[f.code]) for f in recent.quality if f.code in ADVICE)
 
 

@@ -67,5 +67,5 @@ class TicMeasurement:
             ]
             features[block] = per_second(signals, len(features))[block]
             speech_s += speech(signals)
-        found = findings(markers, size_px, jumps.cuts, speech_s, np.isfinite(features[:, 0]))
+        found = findings(markers, size_px, jumps.cuts, speech_s, features)
         return cls(duration_s, size_px, markers, flow_px, FEATURES, features, (*quality, *found))

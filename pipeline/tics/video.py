@@ -9,6 +9,7 @@ import numpy as np
 
 from pipeline import archive
 from pipeline.media.video import Video
+from pipeline.tics.cover import cover_findings, line_depths
 from pipeline.tics.markers import markers_of
 from pipeline.tics.measurement import TicMeasurement
 from pipeline.tics.overlay import UPRIGHT_SEARCH_S
@@ -18,6 +19,8 @@ from pipeline.tracking.roster import Person
 from pipeline.tracking.track import Track, add_landmarks
 from pipeline.tracking.tracker import Step, Tracker, track_of
 from pipeline.types import Progress, ignore_progress
+
+COVER_CHECK_EVERY = 32  # frames
 
 
 def measure(recording: Path, target: Path, progress: Progress = ignore_progress) -> TicMeasurement:
@@ -36,7 +39,7 @@ def _measure(
     recording: Path, target: Path, progress: Progress, people: tuple[Person, ...], person: int
 ) -> TicMeasurement:
     """Landmarks go to the file as they come. Only the markers, a twentieth of them, are held."""
-    markers, flow = [], []
+    markers, flow, depths = [], [], list[tuple[float, float]]()
     with Video(recording) as video, ZipFile(target, "w") as file:
         frames, faces = video.frames_ahead(progress), Faces()
         tracker = Tracker(faces)
@@ -50,13 +53,14 @@ def _measure(
             add_landmarks(file, piece, number)
             markers.append(replace(piece, points=markers_of(piece.points)))
             flow.append(skin_flow([*before, *steps], video.size)[len(before) :])
+            depths += line_depths(step.sighting for step in steps[::COVER_CHECK_EVERY])
             before = steps[-1:]
         measurement = TicMeasurement.of(
             Track.join(markers),
             np.concatenate(flow),
             video.duration_s,
             video.size,
-            video.findings(),
+            [*video.findings(), *cover_findings(depths)],
         )
         measurement = replace(measurement, people=people or tracker.roster.people, person=person)
         archive.add(file, measurement)

@@ -1,5 +1,7 @@
 """Awkward filming, through the real decoder, networks and starter model."""
 
+import re
+
 import cv2
 import numpy as np
 import pytest
@@ -81,7 +83,7 @@ def test_a_far_face_is_tracked_and_reported_as_small(film):
 
 def test_a_face_that_fills_the_picture_is_tracked_and_reported_as_cut_off(film):
     result, findings, _ = film((cv2.resize(FACE[70:175, 128:233], (360, 360)), 2))
-    assert (untracked(result), findings) == ([], {"face_cut_off"})
+    assert (untracked(result), findings) == ([], {"face_cut_off", "face_covered"})
 
 
 def test_no_face_gives_nothing_rather_than_no_tics(film):
@@ -164,3 +166,27 @@ def test_a_jaw_that_moves_as_in_speech_goes_to_an_expert(film):
     result, findings, _ = film(*((portrait.draw(peak({"jaw_down": d})), 0.04) for d in drops))
     assert "talking" in findings
     assert result.prediction is not None
+
+
+@pytest.mark.parametrize("rows", [np.s_[163:200], np.s_[118:146]], ids=["mouth", "eyes"])
+def test_a_covered_face_goes_to_an_expert(film, rows):
+    covered = FACE.copy()
+    covered[rows, 145:215] = 150
+    result, findings, _ = film((covered, 2))
+    assert (untracked(result), findings) == ([], {"face_covered"})
+
+
+def swaying(count):
+    portrait = Portrait((360, 360))
+    return [portrait.draw(peak({"jaw_down": 0.03 * np.sin(n / 3) ** 2})) for n in range(count)]
+
+
+def test_a_picture_that_hangs_goes_to_an_expert(film):
+    result, findings, _ = film(*((picture, 0.04) for picture in swaying(50)), (FACE, 12))
+    assert "frozen_picture" in findings
+    assert any(re.search("Nothing .* first at [23] s", each.message) for each in result.quality)
+
+
+def test_repeated_frames_do_not_pass_for_a_fast_camera(film):
+    _, findings, _ = film(*((picture, 0.2) for picture in swaying(20)))
+    assert "low_frame_rate" in findings

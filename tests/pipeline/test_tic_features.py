@@ -36,6 +36,7 @@ def resting(duration_s, fps=30):
 
 def codes(track):
     flow = np.zeros((len(track.time_s), len(SKIN), 2))
+    flow += 0.05 * np.sin(2 * track.time_s)[:, None, None]  # Breathing.
     measurement = TicMeasurement.of(track, flow, round(track.time_s[-1]), (1000, 1000))
     return {finding.code: finding.undermines for finding in measurement.quality}
 

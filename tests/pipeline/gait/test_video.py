@@ -61,6 +61,13 @@ def test_a_picture_on_its_side_is_stood_up(tmp_path):
     assert turns_to_upright(tmp_path / "lying.mp4") == 1
 
 
+def test_repeated_frames_do_not_pass_for_a_fast_camera(tmp_path):
+    walk, _ = to_and_fro(Gait(), 4, 1, 10)
+    write_video(tmp_path / "slow.mp4", pictures([Actor(walk.repeat(3, axis=0))], Camera()), 30)
+    (finding,) = measure_video(tmp_path / "slow.mp4").quality
+    assert finding.message.startswith("At 10 frames a second")
+
+
 def test_strikes_alternate_and_fall_on_the_right_frames_in_both_directions():
     walk = measure_video(shared("video/walk/sports2d_demo4.mp4")).walk
     assert [each.backwards for each, _ in walk.events_by_pass] == [False, True]
