@@ -31,11 +31,13 @@ class Condition:
 def conditions(checks: Sequence[Check]) -> list[Condition]:
     """What must all hold for the model to be proven. `checks` come oldest first."""
     # As on the dashboard, another disorder is an error under the label that the model gave.
-    cases = Counter(c.predicted if c.truth == OTHER else c.truth for c in checks)
-    right = Counter(check.truth for check in checks if check.predicted == check.truth)
+    cases, right, truths = Counter[str](), Counter[str](), Counter[str]()
+    for (predicted, truth), count in Counter(checks).items():
+        cases[predicted if truth == OTHER else truth] += count
+        right[truth] += count * (predicted == truth)
+        truths[truth] += count * (truth != OTHER)
     recalls = [Fraction(right[label], count) for label, count in cases.items()]
     accuracy = sum(recalls, Fraction()) / len(recalls) if len(recalls) > 1 else None
-    truths = Counter(check.truth for check in checks if check.truth != OTHER)
     largest = [*sorted(truths.values(), reverse=True), 0, 0][:MIN_LABELS]
     errors = sum(check.predicted != check.truth for check in checks[-RECENT:])
     return [

@@ -7,6 +7,7 @@ from models.results import Scale
 from reviewapp.accounts.models import User
 from reviewapp.analysis.models import Prediction, Recording
 from reviewapp.assessments import ASSESSMENTS
+from reviewapp.assessments.base import Assessment
 from reviewapp.review.triage import Reason
 from reviewapp.rows import ErasableRow, Row, SealedRow
 from reviewapp.studies.models import Member, Participant, ReadingMode, Study
@@ -79,12 +80,16 @@ class Case(SealedRow):
         return reverse("recording", args=[self.study_id, self.recording_id])
 
     @property
+    def assessment(self) -> Assessment:
+        return ASSESSMENTS[self.kind]
+
+    @property
     def shown(self) -> Prediction:
         return self.corrected or self.prediction
 
     @property
     def evidence(self) -> dict[str, Any]:
-        return ASSESSMENTS[self.kind].with_height(self.shown.evidence, self.participant.height_m)
+        return self.assessment.with_height(self.shown.evidence, self.participant.height_m)
 
     @property
     def decision(self) -> str | None:

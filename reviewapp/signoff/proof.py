@@ -1,6 +1,7 @@
 """The checks that a model version has had in a study."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from django.db.models import F, Q
@@ -43,14 +44,14 @@ def checked_cases(study: Study, kind: str, model_version: str) -> dict[str, Chec
     blinded = _blinded_reads(ids[drawn & (found.reference == NO_LABEL)])
     name_of = {code: label for label, code in label_codes(list(assessment.labels)).items()}
     said = (found.predicted, found.reference, found.verdict)
-    checks = {}
+    checks, check = {}, cache(Check)  # There are only a few different ones.
     for case, now, truth, decision in zip(
         ids, *(map(name_of.__getitem__, codes.tolist()) for codes in said), strict=True
     ):
         if case in blinded:
             truth = _spot_checked(now, blinded[case], decision) or ""
         if truth and truth != UNASSESSABLE:
-            checks[case] = Check(rescored.get(case, now), truth)
+            checks[case] = check(rescored.get(case, now), truth)
     return checks
 
 

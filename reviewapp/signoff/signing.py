@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet
+import numpy as np
+from django.db.models import Q, QuerySet
 
 from models.evaluation.proof import Condition, conditions
 from pipeline.errors import InputError
+from reviewapp.accuracy.table import read_table
 from reviewapp.assessments import ASSESSMENTS
 from reviewapp.assessments.base import Assessment
 from reviewapp.audit import log
@@ -33,7 +35,7 @@ class AcceptedCases:
     def conditions(self) -> list[Condition]:
         return conditions(checks_of(self.study, self.assessment.kind, self.model_version))
 
-    @property
+    @cached_property
     def proven(self) -> bool:
         return all(condition.met for condition in self.conditions)
 
@@ -45,18 +47,19 @@ def reviewed_by(expert: Member) -> QuerySet[Case]:
 
 
 def accepted_in(study: Study) -> list[AcceptedCases]:
-    unsigned = study.cases.filter(state=Case.State.ACCEPTED, signed=False)
-    versions = unsigned.values_list("kind", "model_version")
-    return [
-        AcceptedCases(
-            study,
-            ASSESSMENTS[kind],
-            version,
-            unsigned.filter(kind=kind, model_version=version),
-            count,
-        )
-        for kind, version, count in sorted(versions.annotate(count=Count("id")))
-    ]
+    """Not those of people who have withdrawn: none could be pulled into review."""
+    unsigned = study.cases.filter(
+        state=Case.State.ACCEPTED, signed=False, participant__withdrawn_at=None
+    )
+    groups = []
+    for kind, assessment in sorted(ASSESSMENTS.items()):
+        if study.cases.filter(kind=kind).exists():
+            table = read_table(study, assessment)
+            counts = np.bincount(table.version.code[table.accepted & ~table.signed]).tolist()
+            for version, count in sorted(zip(table.version.values, counts, strict=False)):
+                cases = unsigned.filter(kind=kind, model_version=version)
+                groups.append(AcceptedCases(study, assessment, version, cases, count))
+    return [group for group in groups if group.count]
 
 
 @log.writing()

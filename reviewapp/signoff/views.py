@@ -1,6 +1,7 @@
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
@@ -11,6 +12,7 @@ from django.views.decorators.http import require_POST
 from reviewapp.annotations.summary import summaries_for
 from reviewapp.forms import refusals_on
 from reviewapp.review import blinding, routing
+from reviewapp.review.models import Case
 from reviewapp.signoff import signing
 from reviewapp.signoff.forms import SignatureForm
 from reviewapp.studies.access import for_roles
@@ -18,6 +20,7 @@ from reviewapp.studies.models import Member, ReadingMode, Role
 
 BATCH = 200  # Of each list. Django refuses a form of more than 1000 fields.
 MORE_SPOT_CHECKS = 10
+LISTED = ("study", "kind", "answer", "verdict__created_at")
 
 
 @for_roles(Role.EXPERT)
@@ -34,7 +37,7 @@ def sign_off(request: HttpRequest, member: Member) -> HttpResponse:
 
     unsigned = signing.reviewed_by(member)
     earliest = unsigned.order_by("verdict__created_at")[:BATCH]
-    reviewed = list(earliest.select_related("verdict", "recording"))
+    reviewed = list(earliest.select_related("verdict").only(*LISTED))
     blinding.record_decisions_seen(member, reviewed)
     groups = signing.accepted_in(member.study)
     context = {
@@ -43,11 +46,15 @@ def sign_off(request: HttpRequest, member: Member) -> HttpResponse:
         "reviewed": reviewed,
         "reviewed_count": unsigned.count(),
         # Without their predictions, since any of them may yet be drawn as a spot check.
-        "accepted": [(group, group.cases.order_by("id")[:BATCH]) for group in groups],
+        "accepted": [(group, _first_of(group)) for group in groups],
         "can_sign": bool(reviewed) or any(group.proven for group in groups),
         "more_spot_checks": MORE_SPOT_CHECKS,
     }
     return TemplateResponse(request, "signoff/sign_off.html", context)
+
+
+def _first_of(group: signing.AcceptedCases) -> QuerySet[Case]:
+    return group.cases.order_by("id").only("study", "prediction")[:BATCH]
 
 
 @for_roles(Role.EXPERT)

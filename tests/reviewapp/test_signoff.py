@@ -119,6 +119,15 @@ def test_what_counts_as_a_check(study, cast, make_case, monkeypatch):
     assert checks_of(study, "tapping", "another") == []
 
 
+def test_the_accepted_list_names_no_unproven_case_and_nobody_who_withdrew(study, cast, make_case):
+    kept, gone = make_case(confidence=0.99), make_case(confidence=0.99)
+    withdraw(gone.participant, cast.founder.user, erase=False)
+    page = browser_of(cast.expert.user).get(url("sign_off", study))
+    ((group, cases),) = page.context["accepted"]
+    assert (group.count, list(cases)) == (1, [kept])
+    assert kept.short_id not in page.text
+
+
 def test_more_spot_checks_are_the_next_lowest_draws(study, cast, make_case):
     cases = [make_case(confidence=0.99, draw=0.2 + n / 20) for n in range(12)]
     version = cases[0].prediction.model_version
