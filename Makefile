@@ -8,6 +8,7 @@ run: install  ## Start the application and a worker on this machine
 	$(BIN)/python manage.py serve
 
 install: .venv/installed  ## Create .venv and fetch MediaPipe's networks
+	@$(BIN)/python -m compileall -q pipeline models reviewapp
 	@$(BIN)/python manage.py fetch_networks
 
 .venv/installed: requirements.txt pyproject.toml

@@ -13,7 +13,8 @@ from pipeline.media.orientation import Orientation
 from pipeline.media.video import Video
 from pipeline.tracking.body import LANES, Bodies
 from pipeline.tracking.crowd import Trail, follow_everyone, upright_turns
-from pipeline.tracking.sampling import Changes, picture_rate, thinned
+from pipeline.tracking.rate import picture_rate
+from pipeline.tracking.sampling import Changes, thinned
 from pipeline.tracking.search import Search
 from pipeline.tracking.skeleton import ANKLES, SHOULDERS, BodyTrack, leg_length
 from pipeline.types import Floats, Progress, ignore_progress

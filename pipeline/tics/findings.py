@@ -8,7 +8,7 @@ from pipeline.quality import Finding
 from pipeline.tics.features import FEATURES
 from pipeline.tics.markers import frontalise, indices
 from pipeline.tics.signals import GRID_HZ, Signals, pulses
-from pipeline.tracking.sampling import picture_rate
+from pipeline.tracking.rate import picture_rate
 from pipeline.tracking.track import Track
 from pipeline.types import Bools, Floats
 

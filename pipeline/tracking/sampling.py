@@ -12,8 +12,6 @@ from pipeline.types import Floats
 SUDDEN_CHANGE, SUDDEN_SURGE = 0.04, 4
 # Leaves every frame of 25 and 30 fps video, and every other one of 50 and 60 fps.
 MIN_FRAME_STEP_S = 0.024
-# A frame repeats the one before if it changes by less than this share of what its neighbours do.
-REPEATED, LEAST_CHANGE = 0.15, 1e-4
 
 
 def thinned(frames: Iterable[Frame]) -> Iterator[Frame]:
@@ -22,19 +20,6 @@ def thinned(frames: Iterable[Frame]) -> Iterator[Frame]:
         if frame.time_s >= due_s:
             due_s = frame.time_s + MIN_FRAME_STEP_S
             yield frame
-
-
-def picture_rate(time_s: Floats, change: Floats) -> float:
-    """New pictures a second. A slow camera's are often saved several times each."""
-    if len(time_s) < 2:
-        return np.inf
-    rate = float(1 / np.median(np.diff(time_s)))
-    frames = max(round(rate), 3)
-    seconds = change[: len(change) // frames * frames].reshape(-1, frames)
-    usual = np.sort(seconds, axis=1)[:, -3:-2]  # Not the largest, which may be a key frame's.
-    new = np.sum(seconds > REPEATED * usual, axis=1)[usual[:, 0] > LEAST_CHANGE]
-    mostly_repeats = len(new) > len(seconds) / 2 and np.median(new) < rate / 2
-    return float(np.median(new)) if mostly_repeats else rate
 
 
 class Changes:

@@ -10,7 +10,7 @@ from reviewapp.labels import verdict_labels
 from reviewapp.review.models import Verdict
 from reviewapp.review.verdicts import Effort
 
-FIXED_KEYS = {OTHER: 9, UNASSESSABLE: 0}
+FIXED_KEYS = {OTHER: 8, UNASSESSABLE: 9}
 
 
 class VerdictForm(forms.Form):

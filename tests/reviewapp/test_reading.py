@@ -180,7 +180,7 @@ def test_a_verdict_records_what_was_shown_and_for_how_long(study, cast, make_cas
 @pytest.mark.parametrize("kind", ["tics", "gait", "voice"])
 def test_a_key_means_the_same_in_every_assessment(kind):
     keys = {each.data["value"]: key for key, each in VerdictForm(None, kind, None).keyed_answers}
-    assert (keys["control"], keys["other"], keys[UNASSESSABLE]) == (1, 9, 0)
+    assert (keys["control"], keys["other"], keys[UNASSESSABLE]) == (1, 8, 9)
     assert keys.get("parkinson", 2) == 2
 
 
