@@ -1,5 +1,6 @@
 """The entry point of `motorlens` and `manage.py`."""
 
+import io
 import os
 import sys
 
@@ -48,6 +49,8 @@ def main() -> None:
 
         print(version("motorlens"))
         return
+    if isinstance(sys.stdout, io.TextIOWrapper):  # It may be unable to spell a label or a name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     # The matrices here are tiny, and OpenBLAS's idle threads spin on the decoder's cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from django.core.management import execute_from_command_line, load_command_class

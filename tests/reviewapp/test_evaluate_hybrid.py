@@ -127,3 +127,10 @@ def test_a_table_on_two_sheets_is_not_read_in_part(tmp_path):
     (tmp_path / "sites.xlsx").write_bytes(several_sheets(*rows))
     with pytest.raises(CommandError, match="2 sheets have these columns"):
         call_command("evaluate", "hybrid", tmp_path / "sites.xlsx")
+
+
+def test_a_label_that_the_terminal_cannot_spell_is_escaped(paper, tmp_path):
+    (tmp_path / "paper.csv").write_text("\n".join(paper).replace("control", "témoin"), "utf-8")
+    command = [sys.executable, ROOT / "manage.py", "evaluate", "hybrid", tmp_path / "paper.csv"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert rb"t\xe9moin" in printed
