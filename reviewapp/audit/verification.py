@@ -3,11 +3,14 @@
 It runs beside the writers, so whatever looks wrong is looked at again while they wait.
 """
 
+import os
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from hashlib import sha256
+from hashlib import file_digest
+from itertools import chain
 from typing import Any
 
 from django.apps import apps
@@ -23,7 +26,7 @@ from reviewapp.paging import batches
 from reviewapp.rows import SealedRow
 from reviewapp.studies.models import Study
 
-BLOCK_BYTES = 1 << 22
+FILES_AT_ONCE = min(os.cpu_count() or 1, 8)
 DIFFERENCES = """
     SELECT key, max(logged), max(number) AS number FROM (
         SELECT key, seal, seal AS logged, number
@@ -117,27 +120,30 @@ def _check_row(key: str, logged: str, number: int | None) -> None:
 
 def _check_files(report: Report, study: Study | None, progress: Progress) -> None:
     shelves = list(rows_with_files(study))
-    total = sum(rows.count() for rows in shelves)
-    for rows in shelves:
-        for batch in batches(rows):
-            for row_id, name, due in batch.values_list("id", "file", "sha256"):
-                found = _stored_digest(name, lambda: progress(report.files / max(total, 1)))
-                if found != due and rows.filter(id=row_id, file=name).exists():  # Or just erased.
-                    item = f"the file of {rows.model._meta.verbose_name} {row_id.hex}"
+    total = max(sum(rows.count() for rows in shelves), 1)
+    with ExitStack() as stack:
+        pool = ThreadPoolExecutor(FILES_AT_ONCE)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        for batch in chain.from_iterable(map(batches, shelves)):
+            files = batch.values_list("id", "file", "sha256")
+            digests = [pool.submit(_stored_digest, name) for _, name, _ in files]
+            while unread := wait(digests, timeout=1).not_done:
+                progress((report.files + len(digests) - len(unread)) / total)
+            for (row_id, name, due), digest in zip(files, digests, strict=True):
+                found = digest.result()
+                if found != due and batch.filter(id=row_id, file=name).exists():  # Or just erased.
+                    item = f"the file of {batch.model._meta.verbose_name} {row_id.hex}"
                     raise FaultError(item, "does not match its hash" if found else "is missing")
                 report.files += 1
+            progress(report.files / total)
 
 
-def _stored_digest(name: str, waiting: Callable[[], object]) -> str | None:
-    content = sha256()
+def _stored_digest(name: str) -> str | None:
     try:
         with default_storage.open(name) as file:
-            while block := file.read(BLOCK_BYTES):
-                content.update(block)
-                waiting()
+            return file_digest(file, "sha256").hexdigest()
     except FileNotFoundError:
         return None
-    return content.hexdigest()
 
 
 def _sealed_models() -> list[type[SealedRow]]:
