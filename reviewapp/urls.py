@@ -69,6 +69,7 @@ within_study = [
     path("marks/<uuid:revision_id>/restore/", annotations.restore, name="restore_marks"),
     path("sign-off/", signoff.sign_off, name="sign_off"),
     path("sign-off/spot-checks/", signoff.more_spot_checks, name="more_spot_checks"),
+    path("sign-off/<uuid:prediction_id>/pull/", signoff.pull_accepted, name="pull_accepted"),
     path("reports/<uuid:case_id>/", signoff.report, name="report"),
     path("dashboard/", dashboard.dashboard, name="dashboard"),
     path("dashboard/proof/", dashboard.proof, name="proof"),

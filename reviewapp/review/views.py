@@ -102,14 +102,12 @@ def renew_lease(request: HttpRequest, member: Member, case_id: UUID) -> HttpResp
     return HttpResponse(status=HTTPStatus.OK if leases.hold(member, case) else HTTPStatus.CONFLICT)
 
 
-@for_roles(Role.COORDINATOR, Role.EXPERT)
+@for_roles(Role.COORDINATOR)
 @require_POST
 def pull(request: HttpRequest, member: Member, case_id: UUID) -> HttpResponse:
     case = get_object_or_404(member.study.cases, id=case_id)
     routing.pull_into_review(case, member.user)
-    if member.is_coordinator and "read" not in request.POST:
-        return redirect(case)
-    return redirect("case", member.study_id, case.id)
+    return redirect(case)
 
 
 def _move_on(request: HttpRequest, member: Member, after: UUID | None) -> HttpResponse:

@@ -54,7 +54,8 @@ def sign_off(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 def _first_of(group: signing.AcceptedCases) -> QuerySet[Case]:
-    return group.cases.order_by("id").only("study", "prediction")[:BATCH]
+    """An unproven model's cases are not named, so there is nothing to choose between them."""
+    return group.cases.order_by("id").only("study", "prediction")[: BATCH if group.proven else 1]
 
 
 @for_roles(Role.EXPERT)
@@ -67,6 +68,15 @@ def more_spot_checks(request: HttpRequest, member: Member) -> HttpResponse:
                 request, f"{count} more spot check{pluralize(count)} joined the queue."
             )
     return redirect("queue", member.study_id)
+
+
+@for_roles(Role.EXPERT)
+@require_POST
+def pull_accepted(request: HttpRequest, member: Member, prediction_id: UUID) -> HttpResponse:
+    """By its prediction, since a case's own id would tell a later spot check in the queue."""
+    case = get_object_or_404(member.study.cases, prediction=prediction_id)
+    routing.pull_into_review(case, member.user)
+    return redirect("case", member.study_id, case.id)
 
 
 @for_roles(*Role)

@@ -85,13 +85,14 @@ WHO_MAY = {
     "case": ("get", {E}),
     "skip": ("get", {E}),
     "lease": ("post", {E}),
-    "pull": ("post", {C, E}),
+    "pull": ("post", {C}),
     "annotate": ("post", {E}),
     "import_marks": ("post", {E}),
     "export_marks": ("get", {C, E, A}),
     "restore_marks": ("post", {E}),
     "sign_off": ("get", {E}),
     "more_spot_checks": ("post", {E}),
+    "pull_accepted": ("post", {E}),
     "report": ("get", {C, E, A}),
     "log": ("get", {A}),
     "verification": ("post", {A}),
@@ -144,6 +145,7 @@ def rows(study, cast, make_case):
     version = add_version(cast.coordinator)
     return {
         "case_id": case,
+        "prediction_id": case.prediction,
         "recording_id": case.recording,
         "participant_id": case.recording.participant,
         "job_id": case.recording.analysis_job,

@@ -125,7 +125,17 @@ def test_the_accepted_list_names_no_unproven_case_and_nobody_who_withdrew(study,
     page = browser_of(cast.expert.user).get(url("sign_off", study))
     ((group, cases),) = page.context["accepted"]
     assert (group.count, list(cases)) == (1, [kept])
-    assert kept.short_id not in page.text
+    assert [row for row in (kept, kept.recording) if row.id.hex[:8] in page.text.lower()] == []
+
+
+def test_an_expert_pulls_an_accepted_case_and_lands_on_it(study, cast, make_case):
+    case, expert = make_case(confidence=0.99), browser_of(cast.expert.user)
+    pull = url("pull_accepted", study, case.prediction)
+    assert pull in expert.get(url("sign_off", study)).text
+    page = expert.post(pull, follow=True)
+    assert page.redirect_chain == [(url("case", study, case), 302)]
+    assert str(case.prediction_id) not in page.text
+    assert study.cases.get().reason == "pulled"
 
 
 def test_more_spot_checks_are_the_next_lowest_draws(study, cast, make_case):
