@@ -15,7 +15,9 @@ from reviewapp.review.verdicts import record_verdict
 from reviewapp.signoff import signing
 from reviewapp.studies.participants import save_participant
 from reviewapp.studies.setup import change_settings
+from reviewapp.withdrawals import erasure
 from reviewapp.withdrawals.withdrawing import withdraw
+from tests.reviewapp.conftest import run_jobs
 
 
 def spelled(source):
@@ -29,6 +31,7 @@ def spelled(source):
 @pytest.mark.parametrize(("seed", "most_changes"), [(0, 5000), (1, 5000), (2, 3)])
 def test_it_follows_every_kind_of_change(seed, most_changes, study, cast, make_case, monkeypatch):
     monkeypatch.setattr(mirror, "MOST_CHANGES", most_changes)
+    monkeypatch.setattr(erasure, "_compact", lambda: None)  # No VACUUM in the test's transaction.
     rng, founder = random.Random(seed), cast.founder.user
     present = study.participants.filter(withdrawn_at=None).order_by("created_at")
 
@@ -49,6 +52,11 @@ def test_it_follows_every_kind_of_change(seed, most_changes, study, cast, make_c
         if grounds := list(signing.reviewed_by(cast.expert).values_list("verdict", flat=True)):
             signing.sign(cast.expert, grounds, "approval")
 
+    def erase():
+        withdraw(present.last(), founder, erase=True)
+        kept.read()
+        run_jobs()
+
     def roll_back():
         with transaction.atomic():
             describe()
@@ -56,13 +64,13 @@ def test_it_follows_every_kind_of_change(seed, most_changes, study, cast, make_c
             transaction.set_rollback(True)
 
     changes = [
-        *(add, add, describe, read, read, sign, roll_back),
+        *(add, add, describe, read, read, sign, erase, roll_back),
         lambda: routing.draw_spot_checks(study.cases.filter(state="accepted"), 1, founder),
         lambda: change_settings(study, founder, spot_check_rate=rng.randrange(1, 50) / 100),
-        lambda: withdraw(present.last(), founder, erase=rng.random() < 0.5),
+        lambda: withdraw(present.last(), founder, erase=False),
     ]
     kept = _Source(study, ASSESSMENTS["tapping"])
     kept.read()
-    for change in [add] * 8 + rng.sample(changes * 2, 2 * len(changes)):
+    for change in [make_case] * 4 + [add] * 6 + rng.sample(changes * 2, 2 * len(changes)):
         change()
         np.testing.assert_equal(spelled(kept), spelled(_Source(study, ASSESSMENTS["tapping"])))
