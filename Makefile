@@ -1,4 +1,6 @@
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
+PEER_PYTHON ?= python3.11
 BIN := .venv/bin
 IN_PARALLEL := --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
@@ -35,13 +37,13 @@ bench: install peer
 peer: .venv-peer/installed  ## MediaPipe itself, for the parity tests and the benchmarks
 
 .venv-peer/installed:
-	python3.11 -m venv .venv-peer
+	$(PEER_PYTHON) -m venv .venv-peer
 	.venv-peer/bin/python -m pip install --quiet mediapipe==0.10.21
 	touch $@
 
 lock: .venv/installed  ## Pin pyproject.toml's dependencies in requirements.txt
 	$(BIN)/python -m pip install --quiet uv
 	sed -n '/^#/!q;p' requirements.txt > requirements.new
-	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --quiet --all-extras --universal --python-version $(PYTHON_VERSION) \
 		--constraint requirements.txt --no-header --no-annotate >> requirements.new
 	mv requirements.new requirements.txt

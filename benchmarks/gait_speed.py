@@ -31,7 +31,7 @@ def run() -> Iterator[Target]:
         print(f"  {height}p limit     {limit_s / CORES:6.2f} s wall {limit_s:6.2f} s CPU")
         yield Target(f"{height}p, times faster in wall time", peer.wall_s / ours.wall_s, at_least=3)
         yield Target(f"{height}p, times faster in CPU time", peer.cpu_s / ours.cpu_s, at_least=2)
-        apart = 100 * distance_from_peer(walk_clip(height, LOOP_S)).mean()
+        apart = 100 * float(distance_from_peer(walk_clip(height, LOOP_S)).mean())
         yield Target(f"{height}p, feet and hips from MediaPipe's, % of height", apart, at_most=2)
     print(f"  540p for 10 minutes {cost_of_analysis(walk_clip(540, LONG_S), 'gait')}")
 

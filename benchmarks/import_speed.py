@@ -35,7 +35,7 @@ def time_previews() -> None:
     print(json.dumps({name: _preview_s(member, sheet) for name, sheet in sheets.items()}))
 
 
-def _preview_s(member: "Member", sheet: Path) -> float:
+def _preview_s(member: Member, sheet: Path) -> float:
     """Both of the page's requests: the second brings the fingerprints that the first asks for."""
     from django.core.files.uploadedfile import SimpleUploadedFile
     from django.test import Client
@@ -59,7 +59,7 @@ def _preview_s(member: "Member", sheet: Path) -> float:
     return elapsed_s
 
 
-def _study_with_half() -> "Member":
+def _study_with_half() -> Member:
     from django.core.management import call_command
 
     from reviewapp.accounts.models import User

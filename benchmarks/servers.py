@@ -14,7 +14,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from uuid import UUID, uuid4
 
 import psutil
@@ -23,10 +23,8 @@ import redis
 
 from benchmarks.processes import ROOT
 
-Value = TypeVar("Value")
 
-
-def wait_for(condition: Callable[[], Value], seconds: float = 60) -> Value:
+def wait_for[Value](condition: Callable[[], Value], seconds: float = 60) -> Value:
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "waited in vain"

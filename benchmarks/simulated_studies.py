@@ -133,7 +133,9 @@ def proofs(
         cases = cases[cases.confident]
         first = cases[np.unique(cases.participant, return_index=True)[1]]
         checked = first if has_references else first[~first.accepted]
-        checks = list(map(Check, map(str, checked.predicted), map(str, checked.reference)))
+        checks = list(
+            map(Check, map(str, checked.predicted), map(str, checked.reference), strict=True)
+        )
         at_end += _proven(checks)
         ever += any(_proven(checks[:n]) for n in range(MIN_PARTICIPANTS, len(checks) + 1))
     return {"at the end": 100 * at_end / studies, "at some time": 100 * ever / studies}

@@ -1,13 +1,13 @@
 # From the checkout's root: docker build --file deploy/Dockerfile --tag motorlens .
 
-FROM python:3.13-slim AS build
+FROM python:3.14-slim AS build
 COPY . /source
 RUN python -m venv /opt/motorlens \
     && /opt/motorlens/bin/pip install --no-cache-dir --constraint /source/requirements.txt "/source[s3]"
 # The image holds the networks, so that no container downloads anything.
 RUN MOTORLENS_NETWORKS=/opt/motorlens/networks /opt/motorlens/bin/motorlens fetch_networks
 
-FROM python:3.13-slim
+FROM python:3.14-slim
 COPY --from=build /opt/motorlens /opt/motorlens
 RUN useradd --create-home --uid 1000 motorlens && install --directory --owner=motorlens --mode=700 /data
 ENV PATH=/opt/motorlens/bin:$PATH MOTORLENS_HOME=/data MOTORLENS_NETWORKS=/opt/motorlens/networks

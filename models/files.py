@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Self, cast
 
 from pipeline import archive
-from pipeline.archive import Record
 from pipeline.errors import InputError
 
 MAX_BYTES = 16 * 2**20
@@ -60,7 +59,7 @@ def save_model(path: Path, model: object, description: Description) -> None:
     archive.save(path, model, description=description)
 
 
-def load_model(file: ModelFile, record: type[Record]) -> Record:
+def load_model[Record](file: ModelFile, record: type[Record]) -> Record:
     return cast(Record, _load_once(file, cast(type, record)))
 
 

@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 from tokenize import TokenError
 from types import NoneType, UnionType
-from typing import IO, Any, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import IO, Any, get_args, get_origin, get_type_hints
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
@@ -28,7 +28,6 @@ FORMAT_VERSION = 1
 MAIN = "main"
 CAUSE_LENGTH = 200
 
-Record = TypeVar("Record")
 File = Path | IO[bytes]
 
 # What zipfile, json, numpy and the records' own checks raise for a malformed file. Too deep a
@@ -69,7 +68,9 @@ def add(archive: ZipFile, record: object, name: str = MAIN) -> None:
     archive.writestr(_member(f"{name}.json", archive), json.dumps(document, indent=1))
 
 
-def load(source: File, kind: type[Record], name: str = MAIN, limits: Limits = GENEROUS) -> Record:
+def load[Record](
+    source: File, kind: type[Record], name: str = MAIN, limits: Limits = GENEROUS
+) -> Record:
     """Read a file's record back, or say why the file does not hold one."""
     try:
         with ZipFile(source) as archive:
@@ -86,7 +87,7 @@ def peek(source: File, field: str) -> Any:
         return _Reader(archive, GENEROUS).document(MAIN)["content"][field]
 
 
-def read(
+def read[Record](
     archive: ZipFile, kind: type[Record], name: str = MAIN, limits: Limits = GENEROUS
 ) -> Record:
     """The counterpart of `add`."""
@@ -136,7 +137,7 @@ class _Reader:
 
     def rebuild(self, hint: Any, value: Any) -> Any:
         origin, arguments = get_origin(hint), get_args(hint)
-        if origin in (Union, UnionType):
+        if origin is UnionType:
             (present,) = set(arguments) - {NoneType}
             return None if value is None else self.rebuild(present, value)
         if origin is get_origin(Floats):  # Any array, however this numpy spells its type.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -23,11 +23,9 @@ SLOW_CAMERA = Finding(
     "low_frame_rate", "The camera gives too few frames. Add light, or close other programs."
 )
 
-M = TypeVar("M", covariant=True)
-
 
 @dataclass(frozen=True)
-class Reading(Generic[M]):
+class Reading[M]:
     """All that has been measured up to a moment, and what was wrong just then."""
 
     time_s: float
@@ -38,7 +36,7 @@ class Reading(Generic[M]):
 
 
 @dataclass(frozen=True)
-class Glance(Generic[M]):
+class Glance[M]:
     """Glances come more often than readings, so several in a row share one."""
 
     time_s: float = 0.0
@@ -50,7 +48,7 @@ class Glance(Generic[M]):
     """Whether frames are being passed over to keep up."""
 
 
-class Follower(Protocol[M]):
+class Follower[M](Protocol):
     def step(self, frame: Frame) -> None: ...
 
     def outlines(self) -> Sequence[Floats]:
@@ -60,7 +58,7 @@ class Follower(Protocol[M]):
         """Measure up to this frame, the last that was given, at a cost that does not grow."""
 
 
-def watch_video(feed: Feed, follower: Follower[M]) -> Iterator[Glance[M]]:
+def watch_video[M](feed: Feed, follower: Follower[M]) -> Iterator[Glance[M]]:
     """The first glance is empty, and says that the networks are ready."""
     glance: Glance[M] = Glance()
     yield glance

@@ -7,7 +7,8 @@ from typing import Any, NoReturn
 from urllib.parse import SplitResult, parse_qs, unquote, urlsplit
 
 LOOPBACK = ("127.0.0.1", "localhost")
-MAIL_PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
+MAIL_SCHEMES = ("smtp", "smtps", "smtp+plain")
+MAIL_TIMEOUT_S = 10
 
 
 def refuse(name: str, expected: str) -> NoReturn:
@@ -69,24 +70,25 @@ def file_store() -> dict[str, Any]:
     return {"BACKEND": "reviewapp.buckets.Bucket", "OPTIONS": options}
 
 
-def mail_server() -> dict[str, Any]:
-    """The arguments of Django's SMTP backend, and the `sender`. Empty if the site has none."""
+def mail_server() -> tuple[str, dict[str, Any]]:
+    """The sender and Django's mailer, both empty if the site has none."""
     expected = "like smtp://USER:PASSWORD@HOST:587?from=motorlens@example.org"
     url = _url("MOTORLENS_MAIL_URL", expected)
     if url is None:
-        return {}
+        return "", {}
     sender = parse_qs(url.query).get("from", [""])[0]
-    if url.scheme not in MAIL_PORTS or "@" not in sender:
+    if url.scheme not in MAIL_SCHEMES or "@" not in sender:
         refuse("MOTORLENS_MAIL_URL", expected)
-    return {
+    options = {
         "host": url.hostname,
-        "port": url.port or MAIL_PORTS[url.scheme],
+        "port": url.port,
         "username": unquote(url.username or ""),
         "password": unquote(url.password or ""),
         "use_tls": url.scheme == "smtp",
         "use_ssl": url.scheme == "smtps",
-        "sender": sender,
+        "timeout": MAIL_TIMEOUT_S,
     }
+    return sender, {"BACKEND": "django.core.mail.backends.smtp.EmailBackend", "OPTIONS": options}
 
 
 def identity_providers() -> list[dict[str, Any]]:

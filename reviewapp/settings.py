@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
-from csp.constants import NONE, SELF
+from django.utils.csp import CSP
 
 from reviewapp import environment
 from reviewapp.accounts.settings import *  # noqa: F403
@@ -67,7 +67,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -98,7 +98,6 @@ else:
             },
         }
     }
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Jobs
 
@@ -112,7 +111,9 @@ LIVE_LAG_S = environment.positive("MOTORLENS_LIVE_LAG_S", 1)
 
 SITE_URL = environment.site_url()
 METRICS_TOKEN = os.environ.get("MOTORLENS_METRICS_TOKEN", "")
-MAIL_SERVER = environment.mail_server()
+MAIL_SENDER, _mailer = environment.mail_server()
+if MAIL_SENDER:
+    MAILERS = {"default": _mailer}
 if SITE_URL:
     ALLOWED_HOSTS.append(str(urlsplit(SITE_URL).hostname))
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
@@ -152,14 +153,12 @@ STATICFILES_DIRS = [
 ]
 WHITENOISE_USE_FINDERS = True
 
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": [SELF],
-        "base-uri": [NONE],
-        "form-action": [SELF],
-        "frame-ancestors": [NONE],
-        "object-src": [NONE],
-    }
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "base-uri": [CSP.NONE],
+    "form-action": [CSP.SELF],
+    "frame-ancestors": [CSP.NONE],
+    "object-src": [CSP.NONE],
 }
 
 LOGGING = {

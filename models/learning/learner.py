@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +11,8 @@ from models.learning.examples import Example, balanced, deal, label_needs
 from pipeline.archive import File
 from pipeline.types import Bools, Floats, Ints
 
-Model = TypeVar("Model")
-Inputs = TypeVar("Inputs")
 
-
-class Learner(ABC, Generic[Model, Inputs]):
+class Learner[Model, Inputs](ABC):
     """Fits models on a study's examples, less any of the folds. Rows number the examples."""
 
     method: str

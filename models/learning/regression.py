@@ -50,7 +50,8 @@ def tuned(rows: Rows, labels: int, column_sets: Sequence[Bools]) -> Logistic:
         for fold in np.unique(rows.fold):
             unseen = rows[rows.fold == fold]
             given = fit(rows[rows.fold != fold], labels, *choice).probabilities(unseen.values)
-            total -= np.log(given[np.arange(len(given)), unseen.truth] + 1e-9) @ unseen.weights
+            logs = np.log(given[np.arange(len(given)), unseen.truth] + 1e-9)
+            total -= float(logs @ unseen.weights)
         return total
 
     return fit(rows, labels, *min(product(column_sets, PENALTIES), key=loss))

@@ -22,7 +22,7 @@ Detect = Callable[[int], Floats]
 """Gives a row's tic probabilities."""
 
 
-def seconds(learner: "TicLearner", candidate: Detect, current: Detect) -> dict[str, Any] | None:
+def seconds(learner: TicLearner, candidate: Detect, current: Detect) -> dict[str, Any] | None:
     """The candidate on all checked seconds, and both detectors on people new to both."""
 
     def tally(rows: Sequence[int], probability: Detect) -> Floats:
@@ -63,7 +63,7 @@ def seconds(learner: "TicLearner", candidate: Detect, current: Detect) -> dict[s
     }
 
 
-def five_scores(learner: "TicLearner") -> dict[str, Any]:
+def five_scores(learner: TicLearner) -> dict[str, Any]:
     """Each score alone and all together, as in Schappert et al.'s table S1."""
     alone = dict(zip(SCORE_TITLES, np.eye(len(SCORE_TITLES), dtype=bool), strict=True))
     column_sets = alone | {"together": np.ones(len(alone), bool)}
@@ -87,7 +87,7 @@ def five_scores(learner: "TicLearner") -> dict[str, Any]:
     return {"scores": table, "counted": len(rates)}
 
 
-def _classified(learner: "TicLearner", column_sets: Sequence[Any]) -> Floats:
+def _classified(learner: TicLearner, column_sets: Sequence[Any]) -> Floats:
     """Held-out probabilities: column sets by rows by labels."""
     given = np.zeros((len(column_sets), len(learner.truth), len(LABELS)))
     for fold in range(FOLDS):
@@ -102,7 +102,7 @@ def _classified(learner: "TicLearner", column_sets: Sequence[Any]) -> Floats:
     return given
 
 
-def _matrix(learner: "TicLearner", rows: Ints, left_out: frozenset[int] = frozenset()) -> Floats:
+def _matrix(learner: TicLearner, rows: Ints, left_out: frozenset[int] = frozenset()) -> Floats:
     values = [astuple(scores) for scores in learner.scores(rows, left_out)]
     return np.array(values, float).reshape(-1, len(SCORE_TITLES))
 

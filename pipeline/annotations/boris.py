@@ -64,7 +64,7 @@ def _aggregated(table: Table, words: Sequence[tuple[str, ...]]) -> Iterator[Entr
 
 
 def _tabular(table: Table, words: Sequence[tuple[str, ...]]) -> Iterator[Entry]:
-    times_ms = map(_ms, _times(table, TIME), table.lines)
+    times_ms = map(_ms, _times(table, TIME), table.lines, strict=True)
     rows = zip(times_ms, _statuses(table), table.lines, words, strict=True)
     started: dict[tuple[str, ...], tuple[int, int]] = {}
     for ms, status, line, described in sorted(rows, key=lambda row: (row[0], row[1] != "STOP")):

@@ -68,8 +68,8 @@ def extremes(walk: Pass) -> Iterator[tuple[Event, float]]:
         for kind, moments in ((HEEL_STRIKE, ahead_most), (TOE_OFF, behind)):
             for at in moments:
                 if EDGE_S < at / signals.RATE_HZ < np.ptp(walk.time_s) - EDGE_S:
-                    excursion = min(np.ptp(foot[_around(at, 0.7)]), WIDEST_EXCURSION)
-                    yield Event(float(walk.time_s[at]), side, kind), float(excursion)
+                    excursion = min(float(np.ptp(foot[_around(at, 0.7)])), WIDEST_EXCURSION)
+                    yield Event(float(walk.time_s[at]), side, kind), excursion
 
 
 def _swings(values: Floats, least: float) -> tuple[Ints, Ints]:

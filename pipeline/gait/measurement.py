@@ -75,7 +75,7 @@ class GaitMeasurement:
             case {"events": list(events), **rest} if not rest:
                 try:
                     return self.with_events([Event(**event) for event in events])
-                except (TypeError, ValueError):
+                except TypeError, ValueError:
                     pass
         raise InputError("bad_correction", "A correction gives a walker or a list of events.")
 

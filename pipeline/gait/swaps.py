@@ -47,7 +47,7 @@ def repair_side_view(body: Floats, time_s: Floats, travel: int) -> tuple[Floats,
     """The repaired landmarks, and the frames in which the legs had run together."""
     grid_s = signals.even_grid(time_s)
     envelope = signals.low_pass(feet_apart(body, time_s) * _leader(body, time_s, travel))
-    expected = np.interp(time_s, grid_s, envelope)
+    expected: Floats = np.interp(time_s, grid_s, envelope)
     seen = body[:, LEGS[:, 0]] - body[:, LEGS[:, 1]]
     swapped = _feet_gap(body) * expected < 0
     for _ in range(ROUNDS):

@@ -1,7 +1,5 @@
 """A recording's sound: decoding it, and the copy that experts listen to."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from io import BytesIO
 from itertools import chain, groupby

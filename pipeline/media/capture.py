@@ -1,7 +1,5 @@
 """Recording from a camera or a microphone into a file that can be read as it grows."""
 
-from __future__ import annotations
-
 import sys
 import time
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The one place where a user's file is handed to FFmpeg."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
@@ -32,9 +30,7 @@ def open_media(path: Path) -> InputContainer:
         if not path.is_file():
             raise InputError("missing", "There is no such file.")
         limits.check_size(path.stat().st_size)
-        container = av.open(
-            f"file:{path.absolute()}", "r", container_options=WHITELISTS, metadata_errors="replace"
-        )
+        container = av.open(f"file:{path.absolute()}", "r", container_options=WHITELISTS)
     except PermissionError as error:
         raise InputError("forbidden", "There is no permission to read the file.") from error
     except av.FFmpegError as error:
@@ -51,7 +47,7 @@ def open_stream(stream: str | Readable) -> InputContainer:
     """Open what can only be read forwards, as soon as its first moments have arrived."""
     options = WHITELISTS | SHORT_PROBE
     try:
-        return av.open(stream, "r", container_options=options, metadata_errors="replace")
+        return av.open(stream, "r", container_options=options)
     except av.FFmpegError as error:
         raise InputError("not_media", "What arrived is not video or sound.") from error
 
@@ -73,5 +69,5 @@ def read_packets(container: InputContainer, *streams: Stream) -> Iterator[Packet
     """The streams' packets, up to the end of the file or the point where it is broken off."""
     try:
         yield from (packet for packet in container.demux(*streams) if packet.size)
-    except (av.InvalidDataError, av.EOFError):
+    except av.InvalidDataError, av.EOFError:
         return

@@ -1,7 +1,5 @@
 """The streams of a playback copy. Each turns the recording's packets into its own."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -47,9 +45,9 @@ class Copied:
         # MP4 hides whatever comes before zero. WebM would shift the whole clock instead.
         lead_in_s = AUDIO_PRIMING_S if output.format.name == "mp4" else 0
         self._earliest = -lead_in_s / tick_s if source.type == "audio" else -float("inf")
-        extradata = source.codec_context.extradata
-        is_h264 = source.codec_context.name == "h264"
-        self._nal_length_bytes = (extradata[4] & 3) + 1 if is_h264 and extradata else 0
+        codec = source.codec_context
+        header = codec.extradata if codec and codec.name == "h264" else None
+        self._nal_length_bytes = (header[4] & 3) + 1 if header else 0
 
     def convert(self, packet: Packet[Any] | None) -> Iterator[Packet[Any]]:
         if packet is None or packet.pts is None or packet.is_corrupt:

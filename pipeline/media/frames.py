@@ -52,7 +52,7 @@ class Frame:
         return cells.astype(np.float32) / np.float32(2**layout.bits)
 
     @cached_property
-    def planes(self) -> tuple[list[MatLike], "_Layout"]:
+    def planes(self) -> tuple[list[MatLike], _Layout]:
         stored = self.stored
         if not _is_planar_yuv(stored.format.name):
             stored = stored.reformat(format="yuv444p", dst_colorspace="ITU601", threads=1)
@@ -97,7 +97,7 @@ class Crop:
         )
 
 
-def _rows(plane: Any, layout: "_Layout") -> MatLike:
+def _rows(plane: Any, layout: _Layout) -> MatLike:
     """A view of a decoder's plane, without the padding at the end of each row."""
     values: MatLike = np.frombuffer(plane, np.uint8 if layout.bits == 8 else np.uint16)
     return values.reshape(plane.height, -1)[:: layout.row_step, : plane.width]

@@ -1,7 +1,5 @@
 """Reading a recording while it is still being written."""
 
-from __future__ import annotations
-
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -11,7 +9,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from queue import SimpleQueue
-from typing import IO, TypeVar
+from typing import IO
 
 import numpy as np
 from av.container import InputContainer
@@ -31,8 +29,6 @@ MAX_LAG_S = 1.0
 WIDEST_STEP_S = 0.15
 RATE_OVER_FRAMES = 30
 BLOCK_S = 0.05
-
-Reader = TypeVar("Reader")
 
 
 @dataclass(frozen=True)
@@ -138,7 +134,7 @@ class LiveAudio(Audio):
 
 
 @contextmanager
-def following(
+def following[Reader](
     feed: Feed, reader: Callable[[Path, InputContainer, _Arrivals], Reader]
 ) -> Iterator[Reader]:
     """Open a feed as a `LiveVideo` or a `LiveAudio`, once its first moments have arrived."""

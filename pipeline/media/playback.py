@@ -52,7 +52,7 @@ def _copyable_as(video: Video, first: Frame, turns: int) -> str | None:
         first.stored.format.name in ("yuv420p", "yuvj420p")
         and first.stored.color_trc not in HDR_TRANSFERS
         and not first.stored.interlaced_frame
-        and video.stream.sample_aspect_ratio in (None, 1)
+        and (video.stream.sample_aspect_ratio or 1) == 1
         and not orientation.mirrored
         and (extension == "mp4" or not (orientation.turns or turns))
     )

@@ -1,11 +1,8 @@
 """A recording's frames, streamed in order on the player's clock."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 from typing import Self
@@ -146,7 +143,7 @@ class Video:
         time_s = self.clock.place(stamp, self.duration_s)
         if last is None:
             self._orientation = Orientation.of(stored)
-            aspect = self.stream.sample_aspect_ratio or Fraction(1)
+            aspect = self.stream.sample_aspect_ratio or 1
             self.size = self._orientation.shown_size(round(stored.width * aspect), stored.height)
             limits.check_picture(*self.size)
             step_s = DEFAULT_FRAME_S

@@ -139,7 +139,7 @@ def _ordinary(duration_s: int, rng: Generator) -> Iterator[Movement]:
         settle = peak({name: rng.normal(0, size) for name, size in SETTLING.items()})
         yield Movement(time_s, rng.uniform(1, 3), rng.uniform(0, 10), rng.uniform(1, 3), settle)
     for time_s in moments(rng.uniform(1, 8)):  # An expression that is either faint or slow.
-        action = EXPRESSIONS[rng.choice(list(EXPRESSIONS))]
+        action = EXPRESSIONS[str(rng.choice(list(EXPRESSIONS)))]
         pace_s, hold_s = rng.uniform(0.3, 3), rng.uniform(0, 4)
         yield Movement(time_s, pace_s, hold_s, pace_s, varied_peak(action, rng) * 0.12 * pace_s)
 

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 
 from pipeline.quality import Finding
 from pipeline.tracking.target import Sighting
-from pipeline.types import Floats
 
 # The landmarks that each lies between, and its window in the pixels of a glimpse.
 MOUTH = [13, 14], (13, 13)
@@ -37,7 +37,7 @@ def line_depths(sightings: Iterable[Sighting | None]) -> Iterator[tuple[float, f
             for between, size in (MOUTH, *EYES)
         )
         brightness = np.quantile(pixels[MIDDLE], 0.75) + 1
-        mouth, *eyes = (_deepest_dip(window.mean(axis=1)) / brightness for window in windows)
+        mouth, *eyes = (_deepest_dip(window) / brightness for window in windows)
         yield mouth, max(eyes)
 
 
@@ -45,6 +45,7 @@ def cover_findings(depths: Sequence[tuple[float, float]]) -> list[Finding]:
     return [COVERED] if depths and np.median(depths, axis=0).min() < FAINTEST_LINE else []
 
 
-def _deepest_dip(rows: Floats) -> float:
+def _deepest_dip(window: MatLike) -> float:
+    rows = window.mean(axis=1)
     above, below = np.maximum.accumulate(rows), np.maximum.accumulate(rows[::-1])[::-1]
     return float((np.minimum(above, below) - rows).max())

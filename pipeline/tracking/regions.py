@@ -47,7 +47,7 @@ class Region:
     def around(self, scale: float, turns: int) -> Self:
         return replace(self, side=self.side * scale, angle=turns * QUARTER_TURN)
 
-    def coincides(self, other: "Region") -> bool:
+    def coincides(self, other: Region) -> bool:
         """Whether the two are so close that they must hold the same person."""
         return math.hypot(self.x - other.x, self.y - other.y) < 0.3 * max(self.side, other.side)
 

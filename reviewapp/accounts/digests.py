@@ -28,7 +28,7 @@ def set_digest(user: User, wanted: bool) -> None:
 
 def send_digests() -> None:
     """Every worker calls this as it sweeps. Of those that race for a digest, one UPDATE matches."""
-    if not settings.MAIL_SERVER:
+    if not settings.MAIL_SENDER:
         return
     now = timezone.now()
     due = Digest.objects.filter(is_wanted=True, due_at__lte=now)

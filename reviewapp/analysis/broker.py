@@ -32,7 +32,7 @@ class FolderChannel(filesystem.Channel):
                 text = path.read_text()
                 path.unlink()  # Of two readers, only one gets past this line.
                 return loads(text)
-            except (FileNotFoundError, ValueError):  # Taken, or emptied by a power cut.
+            except FileNotFoundError, ValueError:  # Taken, or emptied by a power cut.
                 continue
         raise Empty
 

@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 from uuid import UUID, uuid4
 
 from django.conf import settings
@@ -21,8 +20,6 @@ from django.db.models.fields.files import FieldFile
 from pipeline.types import Progress, ignore_progress
 
 ABANDONED_AFTER_S = 60 * 60
-
-Outcome = TypeVar("Outcome")
 
 
 class MovableFile(File):  # type: ignore[type-arg]
@@ -97,7 +94,7 @@ def remove_folder(owner: UUID) -> None:
     default_storage.delete(folder)
 
 
-def patiently(work: Callable[[], Outcome], meanwhile: Callable[[], object]) -> Outcome:
+def patiently[Outcome](work: Callable[[], Outcome], meanwhile: Callable[[], object]) -> Outcome:
     """Do something that may outlast a lease, with a heartbeat every second."""
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(work)

@@ -58,14 +58,14 @@ class Recording(ErasableRow):
         return self.recorded_on or self.created_at.date()
 
     @property
-    def analysis_job(self) -> "Job":
+    def analysis_job(self) -> Job:
         return self._job(Job.Task.ANALYSIS)
 
     @property
-    def playback_job(self) -> "Job":
+    def playback_job(self) -> Job:
         return self._job(Job.Task.PLAYBACK)
 
-    def _job(self, task: str) -> "Job":
+    def _job(self, task: str) -> Job:
         return next(job for job in self.jobs.all() if job.task == task)  # Uses any prefetch.
 
 

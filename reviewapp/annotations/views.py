@@ -93,7 +93,7 @@ def export(request: HttpRequest, member: Member, revision_id: UUID) -> HttpRespo
     )
 
 
-def _read(upload: "UploadedFile[bytes] | None", case: Case) -> Reading:
+def _read(upload: UploadedFile[bytes] | None, case: Case) -> Reading:
     scheme = case.recording.assessment.scheme
     if upload is None or scheme is None:
         raise InputError("no_file", "Choose an ELAN file or a BORIS table.")

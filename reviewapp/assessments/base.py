@@ -124,7 +124,7 @@ class Assessment(ABC):
         """Apply a model, by default the starter, to a stored measurement."""
 
     @abstractmethod
-    def learner(self) -> "type[Learner[Any, Any]]":
+    def learner(self) -> type[Learner[Any, Any]]:
         """How a study retrains the model."""
 
     @abstractmethod
@@ -185,7 +185,7 @@ class Assessment(ABC):
         """What classifiers are compared on."""
         return self.scores(evidence)
 
-    def watch(self, feed: "Feed", model: ModelFile | None = None) -> Iterator[dict[str, Any]]:
+    def watch(self, feed: Feed, model: ModelFile | None = None) -> Iterator[dict[str, Any]]:
         """Glances at a growing recording, as JSON. The first is empty, and says it is ready."""
         raise InputError("not_live", "This kind of recording cannot be watched as it is made.")
 

@@ -98,7 +98,7 @@ class Gait(Assessment):
     def predict(self, measurement: archive.File, model: ModelFile | None = None) -> Result:
         return assess(self.load(model), archive.load(measurement, GaitMeasurement))
 
-    def learner(self) -> "type[GaitLearner]":
+    def learner(self) -> type[GaitLearner]:
         from models.gait.learner import GaitLearner
 
         return GaitLearner
@@ -129,7 +129,7 @@ class Gait(Assessment):
     def correct(self, measurement: archive.File, correction: Any, target: Path) -> None:
         archive.save(target, archive.load(measurement, GaitMeasurement).corrected(correction))
 
-    def watch(self, feed: "Feed", model: ModelFile | None = None) -> Iterator[dict[str, Any]]:
+    def watch(self, feed: Feed, model: ModelFile | None = None) -> Iterator[dict[str, Any]]:
         from pipeline.gait.live import watch
 
         def assess_so_far(strides: GaitMeasurement) -> Result:
@@ -189,7 +189,7 @@ def _render(label: str, seed: int, path: Path) -> None:
     render_walk(path, label, seed)
 
 
-def _cohort(data: Path | None) -> "Cohort":
+def _cohort(data: Path | None) -> Cohort:
     from models.gait.cohort import read_cohort
 
     if data is None:

@@ -1,10 +1,8 @@
 """Glances at a live recording as JSON, in a form that is the same for every assessment."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from models.results import Result
 
@@ -14,8 +12,6 @@ if TYPE_CHECKING:
 
 LIKELIEST = 2
 MOST_BARS = 300
-
-M = TypeVar("M")
 
 
 @dataclass(frozen=True)
@@ -50,7 +46,7 @@ class LiveProtocol:
     strip: Strip | None = None
 
 
-def worded(
+def worded[M](
     assessment: Assessment, glances: Iterable[Glance[M]], assess: Callable[[M], Result | None]
 ) -> Iterator[dict[str, Any]]:
     reading = results = None

@@ -102,7 +102,7 @@ class Tics(Assessment):
     def predict(self, measurement: archive.File, model: ModelFile | None = None) -> Result:
         return self.load(model).assess(archive.load(measurement, TicMeasurement))
 
-    def learner(self) -> "type[TicLearner]":
+    def learner(self) -> type[TicLearner]:
         from models.tics.learner import TicLearner
 
         return TicLearner
@@ -124,7 +124,7 @@ class Tics(Assessment):
             Figure("Face tracked", tracked),
         ]
 
-    def watch(self, feed: "Feed", model: ModelFile | None = None) -> Iterator[dict[str, Any]]:
+    def watch(self, feed: Feed, model: ModelFile | None = None) -> Iterator[dict[str, Any]]:
         from pipeline.tics.live import watch
 
         def assess(so_far: TicMeasurement) -> Result:

@@ -1,7 +1,5 @@
 """Parkinson's disease, from a sustained vowel."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial

@@ -2,19 +2,15 @@
 
 from collections.abc import Callable, Hashable
 from functools import lru_cache, wraps
-from typing import TypeVar, TypeVarTuple
 
 from reviewapp.audit.actions import Action
 from reviewapp.audit.models import Entry
 from reviewapp.studies.models import Study
 
-Arguments = TypeVarTuple("Arguments")
-Result = TypeVar("Result")
-
 REMEMBERED = 4
 
 
-def until_changed(
+def until_changed[*Arguments, Result](
     work: Callable[[Study, *Arguments], Result],
 ) -> Callable[[Study, *Arguments], Result]:
     """For a function that only reads. Callers share its result, so none may alter it."""

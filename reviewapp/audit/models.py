@@ -42,7 +42,7 @@ class Entry(models.Model):
     def facts(self) -> dict[str, object]:
         try:
             return dict(json.loads(self.details))
-        except (ValueError, TypeError):  # Tampered with, which is when the log must open.
+        except ValueError, TypeError:  # Tampered with, which is when the log must open.
             return {"details": self.details}
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 
 from pipeline.errors import InputError
@@ -18,8 +18,6 @@ from reviewapp.studies.codes import key_of
 OF_THE_PERSON = ("sex", "height", "diagnosis", "matched_pair")
 OF_THE_RECORDING = ("visit", "date", "condition")
 
-Thing = TypeVar("Thing")
-Key = TypeVar("Key")
 Values = dict[str, Any]
 """By the names in `FIELDS`, without the blanks."""
 
@@ -278,7 +276,9 @@ def _likeness(item: Item, other: Item) -> str:
     return f"This is the same {same} row {other.row}"
 
 
-def _grouped(things: Iterable[Thing], key: Callable[[Thing], Key]) -> dict[Key, list[Thing]]:
+def _grouped[Thing, Key](
+    things: Iterable[Thing], key: Callable[[Thing], Key]
+) -> dict[Key, list[Thing]]:
     groups = defaultdict(list)
     for thing in things:
         groups[key(thing)].append(thing)

@@ -44,7 +44,7 @@ class Question:
     answer: str | None
 
 
-def read_listing(sent: "UploadedFile[bytes]") -> Listing:
+def read_listing(sent: UploadedFile[bytes]) -> Listing:
     try:
         return Listing.model_validate_json(sent.read(MAX_LISTING_BYTES))
     except ValidationError as error:
@@ -57,7 +57,7 @@ def to_fingerprint(study: Study, listing: Listing) -> list[str]:
     return as_large_as_another(listing.sizes, stored_sizes)
 
 
-def plan_for(study: Study, sheet: "UploadedFile[bytes]", listing: Listing) -> Plan:
+def plan_for(study: Study, sheet: UploadedFile[bytes], listing: Listing) -> Plan:
     check_size(sheet.size or 0)
     with scratch_folder() as folder:
         (folder / "sheet").write_bytes(sheet.read())

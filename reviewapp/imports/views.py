@@ -54,7 +54,7 @@ def plan(request: HttpRequest, member: Member, *, start: bool) -> JsonResponse:
     return JsonResponse(as_json(study, planned))
 
 
-def _sent(request: HttpRequest, name: str) -> "UploadedFile[bytes]":
+def _sent(request: HttpRequest, name: str) -> UploadedFile[bytes]:
     for file in request.FILES.getlist(name):
         return file
     raise InputError("missing", "Choose a folder and a sheet.")

@@ -107,7 +107,7 @@ class Case(SealedRow):
         healthy = prediction.probabilities.get("control")
         self.risk = None if healthy is None else 1 - healthy
 
-    def set_verdict(self, verdict: "Verdict | None") -> None:
+    def set_verdict(self, verdict: Verdict | None) -> None:
         self.verdict = verdict
         self.answer, self.mode = (verdict.label, verdict.mode) if verdict else ("", "")
 

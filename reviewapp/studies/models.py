@@ -67,7 +67,7 @@ class Member(SealedRow):
 
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
-    def open(self) -> "InvitationQuerySet":
+    def open(self) -> InvitationQuerySet:
         return self.filter(closed_at=None, expires_at__gt=timezone.now())
 
 

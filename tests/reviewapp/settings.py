@@ -15,3 +15,4 @@ from reviewapp.settings import *  # noqa: E402, F403
 TEMPLATES[0]["DIRS"].append(Path(__file__).parent / "templates")  # noqa: F405
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # Or every test client would index the static files anew.
+MAILERS = {"default": {"BACKEND": "django.core.mail.backends.locmem.EmailBackend"}}

@@ -85,6 +85,6 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     first, *widths = (max(map(len, column)) for column in zip(header, *body, strict=True))
     rule = ["-" * first, *(":".rjust(width, "-") for width in widths)]
     return "\n".join(
-        f"| {' | '.join([name.ljust(first), *map(str.rjust, values, widths)])} |"
+        f"| {' | '.join([name.ljust(first), *map(str.rjust, values, widths, strict=True)])} |"
         for name, *values in (header, rule, *body)
     )

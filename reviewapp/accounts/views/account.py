@@ -16,7 +16,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     context = {
         "authenticators": {each.type: each.wrap() for each in authenticators},
         "totp_required": settings.TOTP_REQUIRED,
-        "has_mail": bool(settings.MAIL_SERVER),
+        "has_mail": bool(settings.MAIL_SENDER),
         "wants_digest": Digest.objects.filter(user=user, is_wanted=True).exists(),
     }
     return render(request, "account/overview.html", context)

@@ -15,7 +15,7 @@ from reviewapp.forms import refusals_on, submitted
 
 @login_not_required
 def ask(request: HttpRequest) -> HttpResponse:
-    form = AddressForm(submitted(request)) if settings.MAIL_SERVER else None
+    form = AddressForm(submitted(request)) if settings.MAIL_SENDER else None
     if form and form.is_valid():
         email = form.cleaned_data["email"].lower()
         if not ratelimit.consume(request, action="reset_password", key=email):

@@ -2,13 +2,14 @@
 
 from allauth.mfa.recovery_codes.views import GenerateRecoveryCodesView
 from allauth.mfa.totp.views import ActivateTOTPView, DeactivateTOTPView
-from csp.constants import SELF
-from csp.decorators import csp_update
+from django.conf import settings
 from django.contrib.auth import update_session_auth_hash
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.csp import CSP
 from django.utils.decorators import method_decorator
+from django.views.decorators.csp import csp_override
 
 from reviewapp.accounts.credentials import end_sessions
 from reviewapp.accounts.models import User
@@ -16,8 +17,10 @@ from reviewapp.accounts.sessions import WANTED_BEFORE_TOTP
 from reviewapp.audit import log
 from reviewapp.audit.actions import Action
 
+with_qr_code = csp_override(settings.SECURE_CSP | {"img-src": [CSP.SELF, "data:"]})
 
-@method_decorator(csp_update({"img-src": [SELF, "data:"]}), name="dispatch")  # The QR code.
+
+@method_decorator(with_qr_code, name="dispatch")
 class TurnOn(ActivateTOTPView):  # type: ignore[misc]
     @log.writing()
     def form_valid(self, form: Form) -> HttpResponse:

@@ -13,7 +13,7 @@ from django.urls import reverse
 from reviewapp.audit.models import Entry
 from tests.reviewapp.conftest import PASSWORD
 
-MAIL_SERVER = {"sender": "motorlens@example.org"}
+SENDER = "motorlens@example.org"
 
 
 def sign_in(user, password=PASSWORD, browser=None):

@@ -11,7 +11,7 @@ from reviewapp import environment
 from reviewapp.accounts import digests
 from reviewapp.accounts.mail import send
 from reviewapp.accounts.models import Digest
-from tests.reviewapp.accounts.steps import MAIL_SERVER, account_command, logged
+from tests.reviewapp.accounts.steps import SENDER, account_command, logged
 from tests.reviewapp.conftest import browser_of
 
 
@@ -22,7 +22,7 @@ def let_hours_pass(hours):
 
 @pytest.fixture
 def expert(cast, settings):
-    settings.MAIL_SERVER = MAIL_SERVER
+    settings.MAIL_SENDER = SENDER
     browser = browser_of(cast.expert.user)
     browser.post(reverse("digest"), {"wanted": ""})
     return browser
@@ -90,13 +90,13 @@ class Relay(StreamRequestHandler):
 
 @pytest.mark.parametrize(("scheme", "arrives"), [("smtp+plain", True), ("smtp", False)])
 def test_mail_goes_unencrypted_only_if_the_site_says_so(scheme, arrives, settings, monkeypatch):
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     with TCPServer(("127.0.0.1", 0), Relay) as relay:
         relay.taken = []
         Thread(target=relay.handle_request, daemon=True).start()
         url = f"{scheme}://127.0.0.1:{relay.server_address[1]}?from=motorlens@example.org"
         monkeypatch.setenv("MOTORLENS_MAIL_URL", url)
-        settings.MAIL_SERVER = environment.mail_server()
+        settings.MAIL_SENDER, mailer = environment.mail_server()
+        settings.MAILERS = {"default": mailer}
         assert send("owner@example.org", "account/mail/reset.txt", {"link": "here"}) == arrives
     headers = [(mail["From"], mail.get_content_type()) for mail in relay.taken]
     assert headers == [("motorlens@example.org", "text/plain")] * arrives

@@ -9,7 +9,7 @@ from benchmarks.servers import wait_for
 from reviewapp.accounts.resets import LinkSigner
 from reviewapp.accounts.tokens import create_token, user_of
 from tests.reviewapp.accounts.steps import (
-    MAIL_SERVER,
+    SENDER,
     account_command,
     is_in,
     logged,
@@ -30,7 +30,7 @@ def ask(email, **headers):
 
 
 def test_a_mailed_link_works_once_and_ends_sessions_and_tokens(owner, settings, mailoutbox, client):
-    settings.MAIL_SERVER, settings.SITE_URL = MAIL_SERVER, "https://motorlens.example.org"
+    settings.MAIL_SENDER, settings.SITE_URL = SENDER, "https://motorlens.example.org"
     settings.ALLOWED_HOSTS = ["testserver", "localhost"]
     session, token = sign_in(owner), create_token(owner, "export")
     for email in ("unknown@example.org", "Owner@example.org"):
@@ -49,7 +49,7 @@ def test_a_mailed_link_works_once_and_ends_sessions_and_tokens(owner, settings, 
 
 
 def test_asking_is_throttled(app, settings):
-    settings.MAIL_SERVER = MAIL_SERVER
+    settings.MAIL_SENDER = SENDER
     assert [ask("someone@example.org").status_code for _ in range(4)] == [200, 200, 200, 429]
 
 
