@@ -86,7 +86,7 @@ def _clip(name: str, form: Format, duration_s: int) -> Path:
         with av.open(once, "w") as output:
             options = {"preset": "fast", "b": f"{form.mbit_s}M"} | form.options
             stream = output.add_stream(form.codec, form.fps, options)
-            stream.height, stream.width, stream.pix_fmt = (
+            stream.cctx.height, stream.cctx.width, stream.cctx.pix_fmt = (
                 form.height,
                 form.height * 16 // 9,
                 form.pixels,
@@ -103,9 +103,13 @@ def _bare_transcode(recording: Path, target: Path) -> None:
     """The same encoder settings, with no deinterlacing and no care for colours or clocks."""
     with av.open(recording) as source, av.open(target, "w") as output:
         video = source.streams.video[0]
-        video.thread_type = "AUTO"
+        video.cctx.thread_type = "AUTO"
         stream = output.add_stream("libx264", Fraction(30), H264_OPTIONS)
-        stream.width, stream.height, stream.thread_type = video.width, video.height, "FRAME"
+        stream.cctx.width, stream.cctx.height, stream.cctx.thread_type = (
+            video.cctx.width,
+            video.cctx.height,
+            "FRAME",
+        )
         for frame in source.decode(video):
             frame.pict_type = PictureType.NONE
             output.mux(stream.encode(frame))

@@ -14,7 +14,7 @@ CALLS = 500
 def limit_cpu_s(recording: Path, network: Network) -> float:
     """Both on one thread, where neither pays for coordination. No start-up is counted."""
     with av.open(recording) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].cctx.thread_count = 1
         start = time.process_time()
         frames = sum(1 for _ in container.decode(video=0))
         decode_s = time.process_time() - start

@@ -132,7 +132,7 @@ def _as_webm(source: Path) -> Path:
         draft, options = path.with_suffix(".draft"), {"deadline": "realtime", "cpu-used": "8"}
         with av.open(source) as original, av.open(draft, "w", "webm") as output:
             stream: Any = output.add_stream("libvpx", FPS, options, bit_rate=MBIT_S * 10**6)
-            stream.width, stream.height = SIZE
+            stream.cctx.width, stream.cctx.height = SIZE
             for frame in original.decode(video=0):
                 output.mux(stream.encode(frame))
             output.mux(stream.encode(None))

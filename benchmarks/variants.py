@@ -27,7 +27,7 @@ class Variant:
             stream.set_display_rotation(self.tag_degrees)
             for number, picture in enumerate(map(self.edit, pictures_at(source, self.fps))):
                 if number == 0:
-                    stream.height, stream.width = picture.shape[:2]
+                    stream.cctx.height, stream.cctx.width = picture.shape[:2]
                 output.mux(stream.encode(av.VideoFrame.from_ndarray(picture.copy(), "rgb24")))
             output.mux(stream.encode(None))
         return target

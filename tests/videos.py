@@ -18,8 +18,8 @@ def write(path, pictures, codec="libx264", *, start_s=0, beep_s=None, sound="aac
         output.metadata.update(settings.get("metadata", {}))
         options = {"preset": "ultrafast", "bf": "2", "crf": "18"} if codec == "libx264" else {}
         stream = output.add_stream(codec, FPS, options, bit_rate=0 if options else 2_000_000)
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.pix_fmt = settings.get("pix_fmt", "yuv420p")
+        stream.cctx.height, stream.cctx.width = pictures[0].shape[:2]
+        stream.cctx.pix_fmt = settings.get("pix_fmt", "yuv420p")
         if "tag" in settings:
             stream.set_display_rotation(*settings["tag"])
         if beep_s is not None:

@@ -64,7 +64,7 @@ class Audio:
             raise InputError("no_sound", "The file has no sound.")
         if not streams.audio:
             raise unreadable(self.path)
-        if streams.audio[0].codec_context is None:
+        if streams.audio[0].cctx is None:
             raise InputError("unknown_codec", "The sound is in a format that cannot be decoded.")
         limits.check_sound_duration((self.container.duration or 0) / av.time_base)
         for packet in self.packets(streams.audio[0]):

@@ -35,7 +35,7 @@ def capturing(source: str, target: Path, *, picture: bool) -> Iterator[Feed]:
     """
     container = _open(source, picture)
     streams = container.streams.video if picture else container.streams.audio
-    if not streams or streams[0].codec_context is None:
+    if not streams or streams[0].cctx is None:
         container.close()
         raise InputError("no_signal", f"The source has no {'picture' if picture else 'sound'}.")
     stopping, failures = Event(), list[Exception]()

@@ -45,7 +45,7 @@ class Copied:
         # MP4 hides whatever comes before zero. WebM would shift the whole clock instead.
         lead_in_s = AUDIO_PRIMING_S if output.format.name == "mp4" else 0
         self._earliest = -lead_in_s / tick_s if source.type == "audio" else -float("inf")
-        codec = source.codec_context
+        codec = source.cctx
         header = codec.extradata if codec and codec.name == "h264" else None
         self._nal_length_bytes = (header[4] & 3) + 1 if header else 0
 
@@ -84,7 +84,7 @@ class EncodedPicture:
         self._unturned_size = self._orientation.shown_size(width, height)
 
         self.stream = output.add_stream("libx264", options=H264_OPTIONS, width=width, height=height)
-        encoder = self.stream.codec_context
+        encoder = self.stream.cctx
         encoder.time_base, encoder.pix_fmt, encoder.thread_type = CLOCK, "yuv420p", "FRAME"
         encoder.colorspace, encoder.color_range = Colorspace.ITU709, ColorRange.MPEG
         encoder.color_trc, encoder.color_primaries = ColorTrc.BT709, ColorPrimaries.BT709

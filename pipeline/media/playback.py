@@ -46,7 +46,7 @@ def write_playback(
 
 def _copyable_as(video: Video, first: Frame, turns: int) -> str | None:
     demuxer = video.container.format.name.split(",")[0]
-    extension = PLAYABLE.get((demuxer, video.stream.codec_context.name))
+    extension = PLAYABLE.get((demuxer, video.stream.cctx.name))
     orientation = first.orientation.turned(turns)
     plain = (
         first.stored.format.name in ("yuv420p", "yuvj420p")
@@ -69,8 +69,8 @@ def _copied_picture(
 
 
 def _sound(output: OutputContainer, source: AudioStream, origin_s: float, *, copy: bool) -> Track:
-    playable = source.codec_context.name in PLAYABLE_SOUND[output.format.name]
-    if copy and playable and source.layout.nb_channels <= 2:
+    playable = source.cctx.name in PLAYABLE_SOUND[output.format.name]
+    if copy and playable and source.cctx.layout.nb_channels <= 2:
         return Copied(output, source, origin_s)
     return EncodedSound(output, source, origin_s)
 
@@ -79,7 +79,7 @@ def _mux(
     output: OutputContainer, video: Video, picture: Track, origin_s: float, progress: Progress
 ) -> None:
     tracks = {video.stream.index: picture}
-    decodable = [stream for stream in video.container.streams.audio if stream.codec_context]
+    decodable = [stream for stream in video.container.streams.audio if stream.cctx]
     for source in decodable[:1]:
         tracks[source.index] = _sound(output, source, origin_s, copy=isinstance(picture, Copied))
 

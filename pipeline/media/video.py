@@ -42,14 +42,14 @@ class Video:
         self.container = container or open_media(path)
         try:
             self.stream = self._picture_stream()
-            limits.check_picture(self.stream.width, self.stream.height)
+            limits.check_picture(self.stream.cctx.width, self.stream.cctx.height)
         except InputError:
             self.container.close()
             raise
-        self._pixels = max(1, self.stream.width * self.stream.height)
-        self.stream.codec_context.options = {"max_pixels": str(2 * limits.MAX_PIXELS)}
-        self.stream.thread_type = "AUTO"
-        self.stream.thread_count = min(self._pixels // PIXELS_PER_THREAD + 1, MAX_THREADS)
+        self._pixels = max(1, self.stream.cctx.width * self.stream.cctx.height)
+        self.stream.cctx.options = {"max_pixels": str(2 * limits.MAX_PIXELS)}
+        self.stream.cctx.thread_type = "AUTO"
+        self.stream.cctx.thread_count = min(self._pixels // PIXELS_PER_THREAD + 1, MAX_THREADS)
 
         self.clock = Clock(float(self.stream.time_base or 0))
         self.size = (0, 0)
@@ -59,6 +59,9 @@ class Video:
         self._damaged = False
         self._reader = ThreadPoolExecutor(1)
         self._is_avi = self.container.format.name == "avi"
+        # An edit list can end in the middle of the last frame. Other formats only estimate an end.
+        end = (self.stream.start_time or 0) + (self.stream.duration or 0)
+        self._edit_end_s = end * self.clock.tick_s if "mov" in self.container.format.name else 0
 
     def __enter__(self) -> Self:
         return self
@@ -77,9 +80,9 @@ class Video:
 
     def frames_ahead(self, progress: Progress = ignore_progress) -> Iterator[Frame]:
         """The frames for a tracker, decoded from now on by another thread that keeps ahead."""
-        if self.stream.codec_context.name == "h264":
+        if self.stream.cctx.name == "h264":
             # Deblocking is a fifth of the decoding, and moves no landmark by much.
-            self.stream.codec_context.options |= {"skip_loop_filter": "all"}
+            self.stream.cctx.options |= {"skip_loop_filter": "all"}
         frames = self.frames(progress)
         count = min(BATCH_PIXELS // self._pixels + 1, MAX_BATCH_FRAMES)
 
@@ -131,7 +134,7 @@ class Video:
             if not self.container.streams.audio:
                 raise unreadable(self.path)
             raise InputError("no_video", "The file has sound but no video.")
-        if streams[0].codec_context is None:
+        if streams[0].cctx is None:
             raise InputError("unknown_codec", "The video is in a format that cannot be decoded.")
         return streams[0]
 
@@ -153,6 +156,8 @@ class Video:
             return None
         limits.check_duration(time_s)
         self.duration_s = time_s + min(ticks * self.clock.tick_s or step_s, MAX_LAST_FRAME_S)
+        if time_s < (end_s := self._edit_end_s - (self.clock.origin_s or 0)):
+            self.duration_s = min(self.duration_s, end_s)
         self._last = Frame(time_s, stored, self.size, self._orientation)
         return self._last
 
@@ -160,5 +165,5 @@ class Video:
 def check_video(path: Path) -> None:
     """Raise `InputError` unless the file is a video within the limits. Decodes one frame."""
     with Video(path) as video:
-        video.stream.thread_count = 1
+        video.stream.cctx.thread_count = 1
         next(video.frames())

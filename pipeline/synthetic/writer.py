@@ -22,7 +22,7 @@ def write_video(
     with av.open(path, "w", container_options={"movflags": "+faststart"}) as output:
         options = {"g": str(2 * fps), **encoding}
         stream = output.add_stream("libx264", fps, options, width=width, height=height)
-        stream.thread_count = 1  # x264's output depends on its threads.
+        stream.cctx.thread_count = 1  # x264's output depends on its threads.
         for picture in chain([first], pictures):
             planes = cv2.cvtColor(_captioned(picture), cv2.COLOR_RGB2YUV_I420)
             frame = av.VideoFrame.from_ndarray(planes.astype("uint8", copy=False), "yuv420p")

@@ -22,7 +22,9 @@ def test_scores_agree_with_scikit_learn(count):
     assert scores.kappa == pytest.approx(reference.cohen_kappa_score(*pair))
     for n, ours in enumerate(scores.classes):
         binary, ranked = (truth == n, pair[1] == n), (truth == n, probabilities[:, n])
-        precision, recall, f_score, _ = reference.precision_recall_fscore_support(*binary)
+        precision, recall, f_score, _ = reference.precision_recall_fscore_support(
+            *binary, average=None
+        )
         assert [ours.npv, ours.precision] == pytest.approx(precision)
         assert [ours.specificity, ours.sensitivity] == pytest.approx(recall)
         assert ours.f_score == pytest.approx(f_score[1])

@@ -106,8 +106,8 @@ def test_real_containers_get_a_copy_that_browsers_play(tmp_path, name):
     assert np.abs(shown - pictures).mean() < 20
     with av.open(source) as original, av.open(copy) as container:
         stream = container.streams.video[0]
-        assert stream.codec_context.name in ("h264", "vp8")
-        assert stream.format.name in ("yuv420p", "yuvj420p")
+        assert stream.cctx.name in ("h264", "vp8")
+        assert stream.cctx.pix_fmt in ("yuv420p", "yuvj420p")
         assert len(container.streams) == 1 + bool(original.streams.audio)
         assert not any("location" in key or "creation" in key for key in container.metadata)
 

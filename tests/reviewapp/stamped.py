@@ -58,8 +58,8 @@ def stamped(path, name):
     still, tick = Portrait(SIZE).draw(np.zeros(len(CONTROLS))), Fraction(1, 1000)
     with av.open(path, "w") as output:
         stream = output.add_stream(codec, 30, bit_rate=4_000_000)
-        stream.height, stream.width = np.rot90(still, turns).shape[:2]
-        stream.codec_context.time_base = tick
+        stream.cctx.height, stream.cctx.width = np.rot90(still, turns).shape[:2]
+        stream.cctx.time_base = tick
         sound = output.add_stream("aac", 48_000, layout="mono")
         silence = av.AudioFrame.from_ndarray(np.zeros((1, 5 * 48_000), np.float32), "flt", "mono")
         silence.rate, silence.pts, silence.time_base = 48_000, 0, Fraction(1, 48_000)

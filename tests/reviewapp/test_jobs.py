@@ -117,7 +117,10 @@ def test_a_file_that_was_on_its_way_into_storage_does_not_outlive_its_job(
 def test_a_file_that_a_locked_database_refused_is_not_left_in_storage(app, settings, tmp_path):
     (path := tmp_path / "face.mp4").touch()
     database, sqlite = tmp_path / "locked.sqlite3", SimpleNamespace(Database=sqlite3)
-    with closing(sqlite3.connect(database)) as one, closing(sqlite3.connect(database, 0)) as other:
+    with (
+        closing(sqlite3.connect(database)) as one,
+        closing(sqlite3.connect(database, timeout=0)) as other,
+    ):
         one.execute("BEGIN IMMEDIATE")
         with (
             pytest.raises(OperationalError, match="locked"),

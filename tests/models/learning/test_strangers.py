@@ -138,7 +138,7 @@ HOSTILE = {
     "unknown way": lambda m: zipped(m, ZIP_BZIP2),
     "size that it declares": lambda m: zipped(m | {"main/means.npy": declaring((10**6, 10**6))}),
     "that it declares": lambda m: zipped(m | {"main/means.npy": declaring((10**15, 0))}),
-    "recursion": lambda m: zipped({"main.json": "[" * 100_000}),
+    "Stack overflow": lambda m: zipped({"main.json": "[" * 100_000}),
     "used twice": lambda m: zipped(m | {"main.json": m["main.json"].replace(b"/sds", b"/means")}),
     "do not match": lambda m: zipped(m | {"main/means.npy": npy(np.ones(3))}),
     "holds a TicModel": lambda m: ASSESSMENTS["tics"].starter.model.read_bytes(),
