@@ -5,6 +5,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from reviewapp.review.verdicts import record_verdict
+from reviewapp.studies.models import Study
+from reviewapp.studies.setup import create_study
 from tests.reviewapp.conftest import browser_of, upload, url
 
 LISTS = ["recordings", "participants", "queue", "sign_off", "dashboard", "members", "log"]
@@ -34,6 +36,15 @@ def test_query_counts_do_not_grow_with_the_study(study, cast, make_case):
     for _ in range(3):
         grow()
     assert all(queries(name) <= few[name] for name in LISTS)
+
+
+def test_the_first_page_counts_each_studys_cases(study, cast, make_case):
+    create_study(Study(name="Empty"), cast.founder.user)
+    for confidence in (0.6, 0.6, 0.99):
+        make_case(confidence=confidence)
+    members = browser_of(cast.founder.user).get(reverse("home")).context["memberships"]
+    counts = [(member.study.name, member.cases, member.waiting) for member in members]
+    assert counts == [("Empty", 0, 0), (study.name, 3, 2)]
 
 
 def test_participants_are_added_and_edited_but_share_no_code(study, cast):

@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.db.models import Count, Q
+from django.db.models import Func, IntegerField, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.response import TemplateResponse
@@ -13,12 +13,14 @@ from reviewapp.studies.setup import change_settings, create_study
 
 
 def home(request: HttpRequest) -> HttpResponse:
+    # Counted in subqueries: over a join, SQLite would sort a copy of the study for every case.
+    cases = Case.objects.filter(study=OuterRef("study")).values(n=Func("state", function="COUNT"))
     memberships = (
         signed_in(request)
         .memberships.select_related("study")
         .annotate(
-            cases=Count("study__cases"),
-            waiting=Count("study__cases", filter=Q(study__cases__state=Case.State.WAITING)),
+            cases=Subquery(cases, IntegerField()),
+            waiting=Subquery(cases.filter(state=Case.State.WAITING), IntegerField()),
         )
         .order_by("study__name")
     )
